@@ -1,0 +1,20 @@
+/* Files that are either whole or absent. Nothing here is collective. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+bool file_exists(const char *path);
+
+/* Creates a folder and its parents; bad input if that cannot be done. */
+Status folder_create(const char *path, Error *error);
+
+/* The sibling of `path` in which to build its next contents. */
+const char *file_draft(Arena *arena, const char *path);
+
+/* Flushes the closed draft to disk, renames it to `path` and flushes the folder. Removes the draft on failure. */
+Status file_commit(const char *draft, const char *path, Error *error);
+
+/* Replaces the file at `path` by way of a draft. */
+Status file_write(const char *path, const void *bytes, size_t size, Error *error);

@@ -1,0 +1,17 @@
+/* Dense symmetric linear algebra, on LAPACK. Matrices are row-major and stored whole. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Overwrites a[n][n] with its eigenvectors, one in each row, largest eigenvalue first. Each vector's sign is fixed by
+ * its entries, not by the library. A matrix that is not finite gives NaN. */
+void dense_eigen(int n, double *a, double *values);
+
+/* Overwrites a[n][n] with the lower triangle L of A = L L'. False unless A is positive definite. */
+bool dense_cholesky(int n, double *a);
+
+/* Overwrites b[n][columns] with inverse(L) b, or with inverse(L') b if `transposed`. */
+void dense_substitute(int n, const double *l, bool transposed, int columns, double *b);
+
+/* Overwrites b[n][columns] with inverse(A) b, and a with its factor. False unless A is positive definite. */
+bool dense_solve(int n, double *a, int columns, double *b);

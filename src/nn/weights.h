@@ -1,0 +1,21 @@
+/* All that one optimiser trains, in one buffer of doubles. Networks keep their own copies in working precision. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    Arena *arena;
+    size_t count, capacity;
+    double *value, *gradient; /* [count]; they move when weights are added */
+    unsigned long version;    /* whoever changes `value` adds one, so that networks refresh their copies */
+} Weights;
+
+Weights *weights_create(Arena *arena);
+
+/* Appends `count` zeros and returns their offset. */
+size_t weights_add(Weights *weights, size_t count);
+
+/* Replaces all values by values[count]. */
+void weights_set(Weights *weights, const double *values);
+
+void weights_clear_gradient(Weights *weights);
