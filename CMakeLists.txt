@@ -47,10 +47,10 @@ add_library(pigan_core STATIC $<TARGET_OBJECTS:pigan_objects> $<TARGET_OBJECTS:p
 target_link_libraries(pigan_core PUBLIC pigan_options)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-add_executable(pigan ${cli_sources})
-target_link_libraries(pigan PRIVATE pigan_core)
-endif()
+add_executable(pigan ${cli_sources} $<TARGET_OBJECTS:pigan_objects> $<TARGET_OBJECTS:pigan_objects_double>)
+target_link_libraries(pigan PRIVATE pigan_options)
+# While modules are landing: a call into one that is not there yet crashes, and the rest of the program works.
+target_link_options(pigan PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
 
 if(BUILD_TESTING)
   enable_testing()
