@@ -1,0 +1,103 @@
+#include "commands/commands.h"
+
+#include <math.h>
+
+#include "train/cost.h"
+#include "train/progress.h"
+
+enum { MOST_PREDICTED_RANKS = 1024, MOST_TIMED_STEPS = 200 };
+static const double TIMING_SECONDS = 0.2, USEFUL_EFFICIENCY = 0.7;
+
+/* The libraries' own memory in each rank. */
+static const double PROGRAM_BYTES = 40e6;
+
+typedef struct {
+    const Problem *problem;
+    const Dataset *datasets;
+    Trainer *trainer;
+    CostModel cost;
+    double bytes[2]; /* data, over all ranks; the rest, on the rank that has most */
+} Survey;
+
+/* The arithmetic of the quickest of a few steps, on the rank that has most. */
+static Status time_steps(const Context *context, Trainer *trainer, int steps, double *seconds) {
+    const double start = MPI_Wtime(), *waited = &trainer_seconds(trainer)[PHASE_COMMUNICATION];
+    StepResult result = {0};
+    *seconds = INFINITY;
+    for (int step = 0; step < steps && step < MOST_TIMED_STEPS && !result.stop; step++) {
+        const double now = MPI_Wtime(), before = now - *waited;
+        TRY(trainer_step(trainer, now - start > TIMING_SECONDS, &result));
+        *seconds = fmin(*seconds, MPI_Wtime() - *waited - before);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, context->comm);
+    return STATUS_OK;
+}
+
+static void print_layout(Arena *arena, const Survey *survey, int ranks, FILE *out) {
+    const int groups = survey->problem->group_count;
+    Range *hosts = NEW(arena, Range, groups);
+    layout_assign(groups, survey->cost.costs, ranks, hosts);
+    fprintf(out, "\nLayout on %d rank%s\n", ranks, ranks == 1 ? "" : "s");
+    for (int group = 0; group < groups; group++) {
+        const Dataset *dataset = &survey->datasets[group];
+        const int first = (int)hosts[group].first, count = (int)hosts[group].count;
+        fprintf(out, "  group %d: %s; %lld snapshots of %d sensors; %s\n", group,
+                count == 1 ? arena_format(arena, "rank %d", first)
+                           : arena_format(arena, "ranks %d-%d", first, first + count - 1),
+                (long long)dataset->rows, dataset->sensors.count, dataset->name);
+    }
+}
+
+static void print_prediction(const Survey *survey, int ranks, const char *remark, FILE *out) {
+    const Prediction prediction = cost_predict(&survey->cost, ranks);
+    const double step = prediction.compute + prediction.communication;
+    fprintf(out, "  %5d  %11.3g  %12s  %9.0f%%  %12.0f%%  %8.0f MB%s\n", ranks, step,
+            duration_of(step * survey->problem->train.steps).text, 100 * cost_efficiency(&survey->cost, ranks),
+            100 * prediction.communication / step, (PROGRAM_BYTES + survey->bytes[0] / ranks + survey->bytes[1]) / 1e6,
+            remark);
+}
+
+static void print_predictions(const Survey *survey, int present, int planned, FILE *out) {
+    fprintf(out, "\nPredicted time and memory, from steps timed here on %d rank%s\n", present, present == 1 ? "" : "s");
+    fputs("  ranks  step (secs)     all steps  efficiency  communication  memory/rank\n", out);
+    for (int ranks = 1; ranks <= MOST_PREDICTED_RANKS || ranks <= planned; ranks++)
+        if (ranks == planned || (ranks <= MOST_PREDICTED_RANKS && (ranks & (ranks - 1)) == 0))
+            print_prediction(survey, ranks, ranks == planned ? "  <-" : "", out);
+    fprintf(out, "Predicted: this run can use up to %d rank(s) at %.0f%% efficiency or more.\n",
+            cost_useful_ranks(&survey->cost, USEFUL_EFFICIENCY, MOST_PREDICTED_RANKS), 100 * USEFUL_EFFICIENCY);
+}
+
+static void print_findings(const Survey *survey, FILE *out) {
+    const Findings findings = trainer_findings(survey->trainer);
+    fprintf(out, "\nFindings\n  The run file and its data are valid.\n");
+    for (int i = 0; i < findings.count; i++)
+        fprintf(out, "  warning: %s\n", findings.warnings[i]);
+}
+
+static Status survey_training(Arena *arena, Context *context, Problem *problem, Survey *survey) {
+    double seconds = 0;
+    TRY(trainer_create(arena, context, problem, survey->datasets, NULL, &survey->trainer));
+    TRY(time_steps(context, survey->trainer, problem->train.steps, &seconds));
+    const Workload work = trainer_workload(survey->trainer);
+    survey->cost = cost_model_fit(problem, work, trainer_costs(survey->trainer), context->ranks, seconds);
+    MPI_Allreduce(&work.data_bytes, &survey->bytes[0], 1, MPI_DOUBLE, MPI_SUM, context->comm);
+    MPI_Allreduce(&work.other_bytes, &survey->bytes[1], 1, MPI_DOUBLE, MPI_MAX, context->comm);
+    return STATUS_OK;
+}
+
+Status command_check(Arena *arena, Context *context, RunFile run, int ranks, FILE *out) {
+    Problem *problem = NULL;
+    Dataset *datasets = NULL;
+    TRY(problem_load(arena, context, run.path, run.overrides, run.override_count, &problem));
+    TRY(datasets_open(arena, context, problem, &datasets));
+    Survey survey = {.problem = problem, .datasets = datasets};
+    TRY(survey_training(arena, context, problem, &survey));
+    if (!out)
+        return STATUS_OK;
+    const int planned = ranks > 0 ? ranks : context->ranks;
+    fputs(problem_to_yaml(arena, problem), out);
+    print_findings(&survey, out);
+    print_layout(arena, &survey, planned, out);
+    print_predictions(&survey, context->ranks, planned, out);
+    return STATUS_OK;
+}
