@@ -25,6 +25,9 @@ typedef struct Graph Graph;
 typedef int Expr;
 enum { NO_EXPR = -1 };
 
+/* Limits: bytes of text, brackets within brackets, and operations that differentiation may produce. */
+enum { MAX_EXPR_LENGTH = 8000, MAX_EXPR_NESTING = 64, MAX_EXPANDED_NODES = 20000 };
+
 /* The graph keeps `symbols`, which must outlive it. */
 Graph *graph_create(Arena *arena, const Symbol *symbols, int count);
 
