@@ -40,3 +40,18 @@ Jets jets_closure(Jets jets) {
     }
     return jets | 1U << JET_VALUE;
 }
+
+JetTable jets_table(Jets jets) {
+    JetTable table = {0};
+    for (int jet = 0; jet < JET_COUNT; jet++) {
+        if (!(jets >> jet & 1))
+            continue;
+        int by[2];
+        const int order = jet_arguments(jet, by);
+        table.firsts += order == 1;
+        for (int i = 0; i < 2 && order == 2; i++)
+            table.parents[table.count][i] = jets_index(jets, jet_first(by[i]));
+        table.jet[table.count++] = jet;
+    }
+    return table;
+}

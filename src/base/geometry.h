@@ -51,3 +51,12 @@ static inline int jets_count(Jets jets) {
 static inline int jets_index(Jets jets, int jet) {
     return jets_count(jets & ((1U << jet) - 1));
 }
+
+/* Where the blocks of a closed set of jets lie: the value, then `firsts` first derivatives, then the second ones. */
+typedef struct {
+    int count, firsts;
+    int jet[JET_COUNT];
+    int parents[JET_COUNT][2]; /* for a second derivative, the blocks of its two first derivatives */
+} JetTable;
+
+JetTable jets_table(Jets jets);

@@ -1,5 +1,7 @@
 #include "kernels/vector.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -30,6 +32,25 @@ VECTORISED void vector_exp(size_t count, const double *x, double *y) {
         const double half = 0.5 * n + round;
         y[i] = (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power_of_two(half) *
                power_of_two((n - (half - round)) + round);
+    }
+}
+
+VECTORISED void vector_log(size_t count, const double *x, double *y) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        /* x = 2^n m with m within sqrt(2) of 1, and log(m) = 2 atanh(s). */
+        double m = x[i], n;
+        uint64_t bits;
+        memcpy(&bits, &m, sizeof bits);
+        const uint64_t biased = (bits + 0x00095f6200000000) >> 52, exponent = biased | 0x4330000000000000;
+        bits -= (biased - 1023) << 52;
+        memcpy(&m, &bits, sizeof m);
+        memcpy(&n, &exponent, sizeof n);
+        const double s = (m - 1) / (m + 1), q = s * s;
+        const double tail = 1 / 11.0 + q * (1 / 13.0 + q * (1 / 15.0 + q * (1 / 17.0 + q * (1 / 19.0))));
+        const double series = 1 + q * (1 / 3.0 + q * (1 / 5.0 + q * (1 / 7.0 + q * (1 / 9.0 + q * tail))));
+        const double result = (n - (0x1p52 + 1023)) * M_LN2 + 2 * s * series;
+        y[i] = x[i] >= DBL_MIN && x[i] <= DBL_MAX ? result : NAN;
     }
 }
 

@@ -6,6 +6,9 @@
 /* Within two units in the last place; NaN stays NaN, and overflow gives infinity. */
 void vector_exp(size_t count, const double *x, double *y);
 
+/* For positive normal numbers; anything else gives NaN. */
+void vector_log(size_t count, const double *x, double *y);
+
 void vector_fill(size_t count, double value, double *y);
 
 /* y += factor * x */

@@ -6,16 +6,24 @@
 #include "nn/layers.h"
 
 typedef struct JetPass JetPass;
+struct JetPass {
+    /* values[jets_count(jets)][points][samples] from arguments[arity][points] and noise[inputs - arity][samples].
+     * If `keep`, backward() may follow. */
+    void (*forward)(JetPass *pass, int points, const double *arguments, int samples, const double *noise, bool keep,
+                    double *values);
+
+    /* Given the adjoint of the last values, adds to the weights' gradient and, unless it is NULL, sets
+     * argument_adjoint[arity][points]. May be called several times for one forward pass. */
+    void (*backward)(JetPass *pass, const double *adjoint, double *argument_adjoint);
+};
+
+JetPass *jetpass_create_float(Arena *arena, const Layers *layers, int arity, Jets jets, int points, int samples);
+JetPass *jetpass_create_double(Arena *arena, const Layers *layers, int arity, Jets jets, int points, int samples);
 
 /* Evaluates `layers`, whose first `arity` inputs are the arguments and whose others are noise, for up to `points`
  * tuples of arguments times up to `samples` noise vectors. `jets` must equal its jets_closure(). */
-JetPass *jetpass_create(Arena *arena, const Layers *layers, int arity, Jets jets, int points, int samples);
-
-/* values[jets_count(jets)][points][samples] from arguments[arity][points] and noise[inputs - arity][samples].
- * If `keep`, jetpass_backward() may follow. */
-void jetpass_forward(JetPass *pass, int points, const double *arguments, int samples, const double *noise, bool keep,
-                     double *values);
-
-/* Given the adjoint of the last values, adds to the weights' gradient and, unless it is NULL, sets
- * argument_adjoint[arity][points]. May be called several times for one forward pass. */
-void jetpass_backward(JetPass *pass, const double *adjoint, double *argument_adjoint);
+static inline JetPass *jetpass_create(Arena *arena, const Layers *layers, int arity, Jets jets, int points,
+                                      int samples) {
+    return (layers->shape.precision == PRECISION_FP64 ? jetpass_create_double : jetpass_create_float)(
+        arena, layers, arity, jets, points, samples);
+}

@@ -26,3 +26,9 @@ Layers *layers_create(Arena *arena, Weights *weights, Shape shape, Stream stream
 int layer_inputs(const Shape *shape, int layer);
 int layer_outputs(const Shape *shape, int layer);
 size_t layer_start(const Shape *shape, int layer);
+
+/* Zeroes the last layer, so that the network starts as the constant 0. */
+void layers_silence(const Layers *layers);
+
+/* The multiplications and additions of one row's forward pass. */
+double shape_flops(const Shape *shape);

@@ -1,0 +1,60 @@
+#include "kernels/activation.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "kernels/isa.h"
+#include "kernels/real.h"
+
+#ifdef REAL_IS_DOUBLE
+INLINE double hyperbolic(double x) {
+    return tanh(x);
+}
+#else
+/* tanh(x) = e / (e + 2) with e = exp(2x) - 1, which keeps its relative accuracy near zero. NaN stays NaN. */
+INLINE float hyperbolic(float x) {
+    x = x > 9 ? 9 : x;
+    x = x < -9 ? -9 : x;
+    const float shifted = x * 2.88539008F + 0x1.8p23F, r = 2 * x - (shifted - 0x1.8p23F) * 0.693147181F;
+    uint32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    bits = (bits << 23) + 0x3f800000;
+    float power;
+    memcpy(&power, &bits, sizeof power);
+    const float tail = 0.5F + r * (0.1666657F + r * (0.04166655F + r * (0.008363F + r * 0.001393F)));
+    const float e = power * (r + r * r * tail) + (power - 1);
+    return e / (e + 2);
+}
+#endif
+
+VECTORISED void REAL_NAME(tanh)(size_t count, real *x) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        x[i] = hyperbolic(x[i]);
+}
+
+VECTORISED void REAL_NAME(tanh_slope)(size_t count, real *x, real *slope) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        x[i] = hyperbolic(x[i]);
+        slope[i] = 1 - x[i] * x[i];
+    }
+}
+
+VECTORISED void REAL_NAME(leaky_relu)(size_t count, real *x, real *slope) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        slope[i] = x[i] > 0 ? 1 : (real)0.2;
+        x[i] *= slope[i];
+    }
+}
+
+VECTORISED void REAL_NAME(silu)(size_t count, real *x, real *slope) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const real gate = (1 + hyperbolic(x[i] / 2)) / 2;
+        x[i] *= gate;
+        slope[i] = gate + x[i] * (1 - gate);
+    }
+}

@@ -1,0 +1,94 @@
+#include "nn/layer_copy.h"
+
+#include "kernels/isa.h"
+#include "kernels/product.h"
+
+VECTORISED void REAL_NAME(narrow)(size_t count, const double *from, real *to) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = (real)from[i];
+}
+
+VECTORISED void REAL_NAME(widen)(size_t count, const real *from, double *to) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+VECTORISED static void transpose(int rows, int columns, const real *restrict from, real *restrict to) {
+    enum { BLOCK = 8 };
+    int r = 0;
+    for (; r + BLOCK <= rows; r += BLOCK)
+        for (int c = 0; c < columns; c++)
+            for (int i = 0; i < BLOCK; i++)
+                to[(size_t)c * rows + r + i] = from[(size_t)(r + i) * columns + c];
+    for (; r < rows; r++)
+        for (int c = 0; c < columns; c++)
+            to[(size_t)c * rows + r] = from[(size_t)r * columns + c];
+}
+
+void REAL_NAME(layers_refresh)(const Layers *layers) {
+    if (layers->copy->version == layers->weights->version)
+        return;
+    layers->copy->version = layers->weights->version;
+    const double *from = layers->weights->value + layers->offset;
+    for (int l = 0; l <= layers->shape.depth; l++) {
+        const int inputs = layer_inputs(&layers->shape, l), outputs = layer_outputs(&layers->shape, l);
+        const LayerArrays *arrays = &layers->copy->layer[l];
+        REAL_NAME(narrow)((size_t)(inputs + 1) * outputs, from, arrays->matrix);
+        transpose(inputs, outputs, arrays->matrix, arrays->transposed);
+        from += (size_t)(inputs + 1) * outputs;
+    }
+}
+
+VECTORISED void REAL_NAME(layers_flush)(const Layers *layers) {
+    double *to = layers->weights->gradient + layers->offset;
+    for (int l = 0; l <= layers->shape.depth; l++) {
+        const size_t count = (size_t)(layer_inputs(&layers->shape, l) + 1) * layer_outputs(&layers->shape, l);
+        real *from = layers->copy->layer[l].gradient;
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            to[i] += from[i];
+            from[i] = 0;
+        }
+        to += count;
+    }
+}
+
+VECTORISED void REAL_NAME(layer_forward)(const Layers *layers, int layer, int rows, int biased, const real *in,
+                                         real *out) {
+    const size_t inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
+    const real *matrix = layers->copy->layer[layer].matrix, *bias = matrix + inputs * outputs;
+    if (outputs > 1)
+        REAL_NAME(product)(0, rows, (int)outputs, (int)inputs, in, matrix, out);
+    for (int r = 0; r < rows && outputs == 1; r++) {
+        real sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < inputs; i++)
+            sum += in[r * inputs + i] * matrix[i];
+        out[r] = sum;
+    }
+    for (int r = 0; r < biased; r++)
+#pragma omp simd
+        for (size_t i = 0; i < outputs; i++)
+            out[r * outputs + i] += bias[i];
+}
+
+void REAL_NAME(layer_backward)(const Layers *layers, int layer, int rows, const real *adjoint, real *in_adjoint) {
+    const int inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
+    REAL_NAME(product)(0, rows, inputs, outputs, adjoint, layers->copy->layer[layer].transposed, in_adjoint);
+}
+
+VECTORISED void REAL_NAME(layer_gather)(const Layers *layers, int layer, int rows, int biased, const real *in,
+                                        const real *adjoint) {
+    const int inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
+    real *matrix = layers->copy->layer[layer].gradient, *bias = matrix + (size_t)inputs * outputs;
+    if (outputs == 1)
+        REAL_NAME(product)(ACCUMULATE, 1, inputs, rows, adjoint, in, matrix);
+    else
+        REAL_NAME(product)(TRANSPOSE_A | ACCUMULATE, inputs, outputs, rows, in, adjoint, matrix);
+    for (int r = 0; r < biased; r++)
+#pragma omp simd
+        for (int i = 0; i < outputs; i++)
+            bias[i] += adjoint[(size_t)r * outputs + i];
+}

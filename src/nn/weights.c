@@ -1,0 +1,29 @@
+#include "nn/weights.h"
+
+#include <string.h>
+
+Weights *weights_create(Arena *arena) {
+    Weights *weights = NEW(arena, Weights, 1);
+    *weights = (Weights){arena, .value = NEW(arena, double, 0), .gradient = NEW(arena, double, 0), .version = 1};
+    return weights;
+}
+
+size_t weights_add(Weights *weights, size_t count) {
+    const size_t offset = weights->count;
+    weights->count += count;
+    if (weights->count > weights->capacity) {
+        weights->capacity = 2 * weights->count;
+        weights->value = arena_copy(weights->arena, weights->value, offset, weights->capacity, sizeof(double));
+        weights->gradient = NEW(weights->arena, double, weights->capacity);
+    }
+    return offset;
+}
+
+void weights_set(Weights *weights, const double *values) {
+    memmove(weights->value, values, weights->count * sizeof *values);
+    weights->version++;
+}
+
+void weights_clear_gradient(Weights *weights) {
+    memset(weights->gradient, 0, weights->count * sizeof *weights->gradient);
+}
