@@ -18,3 +18,15 @@ Status file_commit(const char *draft, const char *path, Error *error);
 
 /* Replaces the file at `path` by way of a draft. */
 Status file_write(const char *path, const void *bytes, size_t size, Error *error);
+
+/* Reads a whole file of at most `limit` bytes, and puts a zero byte after it. Any failure is bad input. */
+Status file_read(Arena *arena, const char *path, size_t limit, char **bytes, size_t *size, Error *error);
+
+/* Bad input, with the cause, unless `path` is an ordinary file that can be read. */
+Status file_require(const char *path, Error *error);
+
+/* Whether both paths lead to one existing file. */
+bool file_same(const char *a, const char *b);
+
+/* `path` from the root, where a relative one starts in the folder of the file `anchor`. Opens nothing. */
+const char *file_resolve(Arena *arena, const char *anchor, const char *path);
