@@ -11,6 +11,9 @@ typedef struct {
 
 Mesh mesh_of(const Domain *domain, const int nodes[MAX_AXES]);
 
+/* The distance between nodes; 1 past the domain's dimension. */
+double mesh_spacing(const Mesh *mesh, int axis);
+
 enum { STENCIL_SIZE = 16 };
 
 typedef struct {

@@ -31,3 +31,11 @@ int solver_solve(Solver *solver, int samples, const double *const *inputs, doubl
 /* Given the adjoint of the last solve's u, sets input_adjoints[i][count][samples] and adds to the laws' gradients.
  * The arrays of that solve must be unchanged. Failed samples contribute zero. May be called several times. */
 void solver_adjoint(Solver *solver, const double *u_adjoint, double *const *input_adjoints);
+
+/* Whether solves keep their factors for the adjoint, as they do at first. Not keeping them is faster if no adjoint
+ * follows; one that does follow factors again. */
+void solver_keep(Solver *solver, bool keep);
+
+/* Writes rate[nodes][samples], the derivative of the last solve's u by an input that is a parameter. The arrays of
+ * that solve must be unchanged. Failed samples give zero. */
+void solver_tangent(Solver *solver, int input, double *rate);
