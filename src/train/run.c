@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/numeric.h"
 #include "io/files.h"
 #include "train/lock.h"
 
@@ -12,16 +11,25 @@ const char *run_path(const Run *run, Arena *arena, const char *name) {
     return arena_format(arena, "%s/%s", run->folder, name);
 }
 
-/* A run writes these only after a checkpoint, so without one they are someone else's. */
+static bool holds(const Run *run, const char *name) {
+    return file_exists(run_path(run, run->arena, name));
+}
+
+/* Starting afresh may replace what an unfinished run left, but no result and no run file of the user's own. */
 static Status require_unused(const Run *run) {
-    static const char *const names[] = {"model.h5", "run.yaml", "summary.json", "history.csv", "report.html"};
-    for (int i = 0; i < COUNT_OF(names); i++)
-        if (file_exists(run_path(run, run->arena, names[i])))
-            return BAD_INPUT(&run->context->error,
-                             "%s holds %s but no checkpoint to go on from, and training would overwrite it; "
-                             "choose another --out, or empty the folder",
-                             run->folder, names[i]);
-    return STATUS_OK;
+    const char *name = NULL;
+    if (holds(run, "model.h5"))
+        name = "model.h5";
+    else if (holds(run, "report.html"))
+        name = "report.html";
+    else if (holds(run, "run.yaml") && !holds(run, "history.csv"))
+        name = "run.yaml";
+    if (!name)
+        return STATUS_OK;
+    return BAD_INPUT(&run->context->error,
+                     "%s holds %s but no checkpoint to go on from, and training would overwrite it; "
+                     "choose another --out, or empty the folder",
+                     run->folder, name);
 }
 
 static Status stored_problem(const Run *run, const char *name, Problem **problem) {

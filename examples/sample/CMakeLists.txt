@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(sample LANGUAGES C)
+find_package(pigan 0.1 REQUIRED)
+add_executable(sample sample.c)
+target_link_libraries(sample PRIVATE pigan::pigan)

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# What a training run writes and prints, and what check foretells.
+# shellcheck source=tests/support/training.sh
+source "$(dirname "$0")/../support/training.sh"
+
+expect 0 on_ranks 2 "$pigan" train three.yaml --out run --set train.steps=450
+for file in model.h5 checkpoint.h5 run.yaml history.csv summary.json report.html; do
+    [[ -s run/$file ]] || fail "run/$file was not written"
+done
+says stdout '^Trained 450 steps'
+says stderr '^step 450/450 +loss G .* steps/s .* left$'
+[[ $(grep -c '^recipe fast, physics solver' stderr) == 1 ]] || fail "the notice must come once: $(cat stderr)"
+! grep -q $'\r' stderr || fail "a log got a progress bar"
+! grep -Eq '(steps|batch|noise_dim|physics): auto' run/run.yaml || fail "run.yaml is not resolved"
+holds run/summary.json '.finished and .steps == 450 and .ranks == 2 and .failed_solves == 0 and .errors.u.std > 0'
+holds run/summary.json '.verdict | IN("good", "caution", "poor")'
+holds run/summary.json '.phase_seconds | all(.generator, .physics, .critic, .communication, .io; . > 0)'
+holds run/summary.json '(.phase_seconds | .generator + .physics + .critic) < .seconds_per_step * .steps'
+[[ $(tail -n +2 run/history.csv | cut -d, -f1 | xargs) == "$(seq 3 3 450 | xargs)" ]] || fail "the history's steps are wrong"
+
+expect 0 "$pigan" train one.yaml --out constant --set train.steps=3 --set 'parameters={a: 0.1}' --set truth.a=0.1 \
+    --set 'equation=-a * dx(k * dx(u)) = f'
+holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
+
+expect 0 script --quiet --return --command "'$pigan' train one.yaml --out terminal --set train.steps=5" /dev/null </dev/null
+says stdout $'\r''\[#+\] step 5/5'
+
+expect 1 on_ranks 2 "$pigan" train one.yaml --out diverged --set train.recipe=paper --set train.rate=1e30 \
+    --set train.critic_rate=1e30
+says stderr '^pigan: .*(not finite|NaN)'
+[[ ! -e diverged/model.h5 ]] || fail "a failed run left a model"
+
+expect 0 "$pigan" check three.yaml --ranks 5
+says stdout '^ +noise_dim: [0-9]+$'
+says stdout '^  group 0: ranks? 0'
+says stdout '^  group 2: ranks? ([0-9]-)?4; 40 snapshots of 1 sensor'
+says stdout '^Predicted time and memory'
+says stdout '^ +5 .* MB  <-$'
+says stdout '^ +1024 .* MB$'
+refused 'batch' "$pigan" check one.yaml --set train.bacth=3
