@@ -103,7 +103,7 @@ Status run_train(Run *run, const volatile sig_atomic_t *stop) {
         return run_save(run);
     const double now = MPI_Wtime();
     run->timing = (Timing){.ranks = run->context->ranks,
-                           .io = now - run->start,
+                           .setup = now - run->start,
                            .earlier_stepping = run->timing.earlier_stepping + run->timing.stepping};
     Loop loop = {run, stop, progress_start(run->context->log, done, train->steps), deadline_of(run),
                  .next_checkpoint = now + train->checkpoint_every};

@@ -11,7 +11,8 @@ typedef struct {
     double ranks, steps; /* of the latest job that took a step */
     double stepping;     /* seconds inside trainer_step(), of which the phases are parts */
     double phase[PHASE_COUNT];
-    double io, measuring;    /* reading data and writing checkpoints; readings of the gauge */
+    double setup;            /* reading the data and the checkpoint, and deriving the design */
+    double io, measuring;    /* writing checkpoints; readings of the gauge */
     double earlier_stepping; /* in all jobs before that one */
 } Timing;
 
