@@ -73,6 +73,9 @@ target_link_libraries(pigan_example PRIVATE pigan_library)
 
 include(cmake/Install.cmake)
 
+add_executable(pigan_bench_solves EXCLUDE_FROM_ALL bench/solves.c)
+target_link_libraries(pigan_bench_solves PRIVATE pigan_core)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
