@@ -21,6 +21,13 @@ int readouts_of_sensors(Arena *arena, const Problem *problem, const Sensors *sen
 
 int plan_capacity(const Plan *plan);
 
+/* The arithmetic of one sample's forward pass, and the memory of the whole plan. Both are estimates. */
+double plan_flops(const Plan *plan);
+double plan_bytes(const Plan *plan);
+
+/* The seconds that the plan has spent in the solver and the expressions. */
+double plan_physics_seconds(const Plan *plan);
+
 /* The number of points, summed over the readouts. */
 int plan_rows(const Plan *plan);
 

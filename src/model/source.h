@@ -12,6 +12,13 @@ typedef struct {
     Jets jets;
 } Sites;
 
+static inline size_t sites_rows(const Sites *sites, int site_count) {
+    size_t rows = 0;
+    for (int i = 0; i < site_count; i++)
+        rows += (size_t)jets_count(sites[i].jets) * sites[i].count;
+    return rows;
+}
+
 /* A source bound to lists of sites. Its values are, for each list in turn, [jets_count(jets)][count][samples]. */
 typedef struct Probe Probe;
 struct Probe {
@@ -19,6 +26,8 @@ struct Probe {
     void (*forward)(Probe *probe, int samples, const double *noise, bool keep, double *values);
     /* Adds to the weights' gradient, given the last values and their adjoint, which it may overwrite. */
     void (*backward)(Probe *probe, int samples, const double *values, double *adjoint);
+    double flops; /* of one sample's forward pass */
+    double bytes; /* that one sample keeps for the backward pass, beside its values */
 };
 
 typedef struct Source Source;

@@ -30,7 +30,7 @@ const Key KEYS[] = {
     OTHER("", "unknown", "field", 0, "The field that the equation determines."),
     OTHER("", "boundary", "mapping", 0, "The boundary conditions."),
     OTHER("", "mesh", "count, or one per axis, or `auto`", 0, "The solver's nodes per axis. `auto` suits the sensors."),
-    OTHER("", "truth", "name to expression or mapping", 0, "What each field, parameter and function really is, in a synthetic experiment. `truth.seed` (default 0) seeds the data."),
+    OTHER("", "truth", "name to expression or mapping", 0, "What each field, parameter and function really is, in a synthetic experiment. `truth.seed` (default 0) seeds the data. `truth.mesh` gives the nodes per axis on which the unknown is solved: by default `mesh`, or 257 in 1-D and 33 in 2-D, and more for short lengths."),
     OTHER("", "groups", "list", KEY_REQUIRED, "Sets of snapshots. Each has one critic in `train`, and is one experiment in `fit`."),
     OTHER("", "train", "mapping", 0, "Settings of `pigan train`."),
     OTHER("", "fit", "mapping", 0, "Settings of `pigan fit`."),

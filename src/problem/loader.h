@@ -43,6 +43,10 @@ Status read_expression(const Loader *loader, const Node *node, bool coordinates,
 /* Puts the `equation` and `boundary` of `map`, where it has them, into `system`. */
 Status read_system(const Loader *loader, const Node *map, System *system);
 
+/* Nodes per axis. Reading leaves `mesh` alone if `node` is NULL or `auto`. */
+Status read_mesh(const Loader *loader, Node *node, int mesh[MAX_AXES]);
+void store_mesh(Arena *arena, Node *node, int dimension, const int mesh[MAX_AXES]);
+
 /* The top-level keys of these names, once the symbols and the system are known. */
 Status read_truth(const Loader *loader, Node *truth);
 Status read_groups(const Loader *loader, Node *groups);

@@ -71,7 +71,8 @@ typedef struct {
     int unknown;  /* NO_SYMBOL without an equation */
     Truth *truth; /* [symbol], or NULL if the run file has none */
     int truth_seed;
-    int mesh[MAX_AXES]; /* the solver's nodes per axis; 0 until a default is chosen */
+    int truth_mesh[MAX_AXES]; /* on which the truth is solved */
+    int mesh[MAX_AXES];       /* the solver's nodes per axis; 0 until a default is chosen */
     int group_count;
     Group *groups;
     TrainSettings train;

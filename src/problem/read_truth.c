@@ -51,6 +51,20 @@ static Status read_entry(const Loader *loader, Node *node) {
                            &problem->truth[symbol].value);
 }
 
+/* At least three cells for the shortest correlation length. */
+static int default_nodes(const Problem *problem, int axis) {
+    const Domain *domain = &problem->domain;
+    if (axis >= domain->dimension)
+        return 1;
+    int cells = domain->dimension == 1 ? 256 : 32;
+    const int most = 4 * cells;
+    for (int s = 0; s < problem->symbol_count; s++)
+        while (problem->truth[s].random && cells < most &&
+               cells * problem->truth[s].length[axis] < 3 * (domain->high[axis] - domain->low[axis]))
+            cells *= 2;
+    return cells + 1;
+}
+
 Status read_truth(const Loader *loader, Node *truth) {
     Problem *problem = loader->problem;
     if (!truth)
@@ -64,7 +78,16 @@ Status read_truth(const Loader *loader, Node *truth) {
     FOR_CHILDREN (node, truth)
         if (strcmp(node->key, "seed") == 0)
             TRY(read_count(loader, node, 0, INT_MAX, &problem->truth_seed));
+        else if (strcmp(node->key, "mesh") == 0)
+            TRY(read_mesh(loader, node, problem->truth_mesh));
         else if (node->kind != NODE_EMPTY)
             TRY(read_entry(loader, node));
+    if (problem->unknown == NO_SYMBOL || problem->truth_mesh[0])
+        return STATUS_OK;
+    /* Written down now, so that the data stay the same when training resolves `mesh: auto`. */
+    for (int a = 0; a < MAX_AXES; a++)
+        problem->truth_mesh[a] = problem->mesh[0] ? problem->mesh[a] : default_nodes(problem, a);
+    store_mesh(loader->arena, node_ensure(loader->arena, truth, "mesh"), problem->domain.dimension,
+               problem->truth_mesh);
     return STATUS_OK;
 }

@@ -108,20 +108,29 @@ static Status read_physics(const Loader *loader, const Node *root) {
     return STATUS_OK;
 }
 
-static Status read_mesh(const Loader *loader, Node *node) {
-    Problem *problem = loader->problem;
+Status read_mesh(const Loader *loader, Node *node, int mesh[MAX_AXES]) {
+    const Problem *problem = loader->problem;
     if (!node || (node->kind == NODE_TEXT && strcasecmp(node->text, "auto") == 0))
         return STATUS_OK;
     Node *counts[MAX_AXES];
     TRY(read_per_axis(loader, node, counts));
     for (int a = 0; a < MAX_AXES; a++) {
-        problem->mesh[a] = 1;
+        mesh[a] = 1;
         if (a < problem->domain.dimension)
-            TRY(read_count(loader, counts[a], 3, MAX_MESH_NODES, &problem->mesh[a]));
+            TRY(read_count(loader, counts[a], 3, MAX_MESH_NODES, &mesh[a]));
     }
-    if ((double)problem->mesh[0] * problem->mesh[1] > MAX_MESH_NODES)
+    if ((double)mesh[0] * mesh[1] > MAX_MESH_NODES)
         return REFUSE(loader, node, "a mesh may have at most %d nodes in all", MAX_MESH_NODES);
     return STATUS_OK;
+}
+
+void store_mesh(Arena *arena, Node *node, int dimension, const int mesh[MAX_AXES]) {
+    node_set_text(node, mesh[0] ? number_text(arena, mesh[0]) : "auto");
+    if (dimension > 1 && mesh[0] != mesh[1]) {
+        node->kind = NODE_LIST;
+        for (int a = 0; a < MAX_AXES; a++)
+            node_set_text(node_append(arena, node, NULL), number_text(arena, mesh[a]));
+    }
 }
 
 static Status read_settings(const Loader *loader, Node *root) {
@@ -133,7 +142,7 @@ static Status read_settings(const Loader *loader, Node *root) {
     TRY(read_section(loader, train, "train", &problem->train));
     problem->fit = fit_defaults();
     TRY(read_section(loader, node_ensure(loader->arena, root, "fit"), "fit", &problem->fit));
-    return read_mesh(loader, node_find(root, "mesh"));
+    return read_mesh(loader, node_find(root, "mesh"), problem->mesh);
 }
 
 static Status read_format(const Loader *loader, Node *node) {
@@ -209,13 +218,7 @@ static Node *resolve(Arena *arena, const Problem *problem) {
     node_set_text(node_ensure(arena, root, "format"), number_text(arena, RUN_FILE_FORMAT));
     store_section(arena, node_ensure(arena, root, "train"), "train", &problem->train);
     store_section(arena, node_ensure(arena, root, "fit"), "fit", &problem->fit);
-    Node *mesh = node_ensure(arena, root, "mesh");
-    node_set_text(mesh, problem->mesh[0] ? number_text(arena, problem->mesh[0]) : "auto");
-    if (problem->domain.dimension > 1 && problem->mesh[0] != problem->mesh[1]) {
-        mesh->kind = NODE_LIST;
-        for (int a = 0; a < MAX_AXES; a++)
-            node_set_text(node_append(arena, mesh, NULL), number_text(arena, problem->mesh[a]));
-    }
+    store_mesh(arena, node_ensure(arena, root, "mesh"), problem->domain.dimension, problem->mesh);
     return root;
 }
 

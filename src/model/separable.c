@@ -1,0 +1,166 @@
+#include "model/generators.h"
+
+#include <string.h>
+
+#include "kernels/isa.h"
+#include "kernels/product.h"
+#include "kernels/vector.h"
+#include "nn/mlp.h"
+
+/* coefficients = bias + noise * linear + network(noise); with a gate, the second term times exp(network'(noise)). */
+typedef struct {
+    Source base;
+    Blueprint blueprint;
+    Weights *weights;
+    size_t shifts, bias, linear; /* offsets of the weights */
+    const Layers *layers;        /* NULL without a network */
+} Separable;
+
+typedef struct {
+    Probe base;
+    const Separable *source;
+    int rows;
+    double *centre, *shifts;           /* [rows], [rows][shifts] */
+    double *modes, *learnt_transposed; /* [rows][modes], [learnt][rows] */
+    Mlp *mlp;
+    double *coefficients;              /* [modes][samples] */
+    double *noise, *sum, *gated, *net; /* a sample in each row; `net` has the gates after the additive part */
+} SeparableProbe;
+
+static int network_outputs(const Blueprint *blueprint) {
+    return blueprint->learnt * (blueprint->gated ? 2 : 1);
+}
+
+VECTORISED static void add_network(SeparableProbe *probe, int samples) {
+    const Blueprint *blueprint = &probe->source->blueprint;
+    const size_t learnt = blueprint->learnt;
+    probe->mlp->forward(probe->mlp, samples, probe->noise, probe->net);
+    for (int s = 0; s < samples; s++) {
+        double *sum = probe->sum + s * learnt, *net = probe->net + (size_t)s * network_outputs(blueprint);
+        if (blueprint->gated) {
+            vector_exp(learnt, net + learnt, net + learnt);
+            for (size_t i = 0; i < learnt; i++)
+                probe->gated[s * learnt + i] = sum[i] *= net[learnt + i];
+        }
+        for (size_t i = 0; i < learnt; i++)
+            sum[i] += net[i];
+    }
+}
+
+/* Leaves in probe->sum the adjoint of the linear part. */
+VECTORISED static void learn_network(SeparableProbe *probe, int samples) {
+    const size_t learnt = probe->source->blueprint.learnt;
+    const bool gated = probe->source->blueprint.gated;
+    for (int s = 0; s < samples && gated; s++) {
+        double *adjoint = probe->sum + s * learnt, *net = probe->net + 2 * learnt * s;
+        double *both = probe->gated + ((size_t)samples + 2 * (size_t)s) * learnt;
+        for (size_t i = 0; i < learnt; i++) {
+            both[i] = adjoint[i];
+            both[learnt + i] = adjoint[i] * probe->gated[s * learnt + i];
+            adjoint[i] *= net[learnt + i];
+        }
+    }
+    probe->mlp->learn(probe->mlp, gated ? probe->gated + samples * learnt : probe->sum);
+}
+
+static void forward(Probe *base, int samples, const double *noise, bool keep, double *values) {
+    (void)keep;
+    SeparableProbe *probe = (SeparableProbe *)base;
+    const Separable *source = probe->source;
+    const Blueprint *blueprint = &source->blueprint;
+    const double *weights = source->weights->value;
+    const int learnt = blueprint->learnt, modes = blueprint->modes.count, shifts = blueprint->shifts.count;
+    const size_t n = samples;
+
+    vector_transpose(blueprint->noise_count, samples, noise + blueprint->noise_first * n, probe->noise);
+    product_double(0, samples, learnt, blueprint->noise_count, probe->noise, weights + source->linear, probe->sum);
+    if (probe->mlp)
+        add_network(probe, samples);
+    vector_transpose(samples, learnt, probe->sum, probe->coefficients);
+    for (int m = 0; m < learnt; m++)
+        vector_affine(n, 1, weights[source->bias + m], probe->coefficients + m * n, probe->coefficients + m * n);
+    memcpy(probe->coefficients + learnt * n, noise + blueprint->detail_first * n, (modes - learnt) * n * sizeof *noise);
+
+    for (int row = 0; row < probe->rows; row++) {
+        const double shift = vector_dot(shifts, probe->shifts + (size_t)row * shifts, weights + source->shifts);
+        vector_fill(n, probe->centre[row] + shift, values + row * n);
+    }
+    product_double(ACCUMULATE, probe->rows, samples, modes, probe->modes, probe->coefficients, values);
+}
+
+static void backward(Probe *base, int samples, const double *values, double *adjoint) {
+    (void)values;
+    SeparableProbe *probe = (SeparableProbe *)base;
+    const Separable *source = probe->source;
+    const int learnt = source->blueprint.learnt, shifts = source->blueprint.shifts.count;
+    const size_t n = samples;
+    double *gradient = source->weights->gradient;
+
+    for (int row = 0; row < probe->rows && shifts > 0; row++)
+        vector_add(shifts, vector_sum(n, adjoint + row * n), probe->shifts + (size_t)row * shifts,
+                   gradient + source->shifts);
+    product_double(0, learnt, samples, probe->rows, probe->learnt_transposed, adjoint, probe->coefficients);
+    for (int m = 0; m < learnt; m++)
+        gradient[source->bias + m] += vector_sum(n, probe->coefficients + m * n);
+    vector_transpose(learnt, samples, probe->coefficients, probe->sum);
+    if (probe->mlp)
+        learn_network(probe, samples);
+    product_double(TRANSPOSE_A | ACCUMULATE, source->blueprint.noise_count, learnt, samples, probe->noise, probe->sum,
+                   gradient + source->linear);
+}
+
+static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int site_count, int capacity) {
+    const Separable *source = (const Separable *)base;
+    const Blueprint *blueprint = &source->blueprint;
+    const size_t rows = sites_rows(sites, site_count), modes = blueprint->modes.count, learnt = blueprint->learnt;
+    const double flops = 2.0 * (double)(rows * modes + learnt * blueprint->noise_count);
+    SeparableProbe *probe = NEW(arena, SeparableProbe, 1);
+    *probe = (SeparableProbe){
+        {forward, backward, flops + (source->layers ? shape_flops(&source->layers->shape) : 0), 8.0 * (double)modes},
+        source,
+        (int)rows,
+        NEW(arena, double, rows),
+        NEW(arena, double, rows * blueprint->shifts.count),
+        NEW(arena, double, rows *modes),
+        NEW(arena, double, rows *learnt),
+        source->layers ? mlp_create(arena, source->layers, ACTIVATION_SILU, capacity) : NULL,
+        NEW(arena, double, modes *capacity),
+        NEW(arena, double, (size_t)blueprint->noise_count *capacity),
+        NEW(arena, double, learnt *capacity),
+        NEW(arena, double, 3 * learnt * capacity),
+        NEW(arena, double, 2 * learnt * capacity),
+    };
+    for (int i = 0; i < site_count; i++) {
+        const size_t row = sites_rows(sites, i);
+        basis_evaluate(&blueprint->centre, sites[i], probe->centre + row);
+        basis_evaluate(&blueprint->shifts, sites[i], probe->shifts + row * blueprint->shifts.count);
+        blueprint_modes(blueprint, sites[i], probe->modes + row * modes);
+    }
+    for (size_t row = 0; row < rows; row++)
+        for (size_t m = 0; m < learnt; m++)
+            probe->learnt_transposed[m * rows + row] = probe->modes[row * modes + m];
+    return &probe->base;
+}
+
+static size_t add_weights(Weights *weights, size_t count, const double *start) {
+    const size_t offset = weights_add(weights, count);
+    if (start && count > 0)
+        memcpy(weights->value + offset, start, count * sizeof *start);
+    return offset;
+}
+
+Source *separable_create(Arena *arena, Weights *weights, const Blueprint *blueprint, Precision precision,
+                         Stream stream) {
+    Separable *source = NEW(arena, Separable, 1);
+    *source = (Separable){.base = {bind}, *blueprint, weights};
+    source->shifts = add_weights(weights, blueprint->shifts.count, blueprint->shift_start);
+    source->bias = add_weights(weights, blueprint->learnt, NULL);
+    source->linear = add_weights(weights, (size_t)blueprint->noise_count * blueprint->learnt, blueprint->linear);
+    if (blueprint->learnt > 0 && blueprint->noise_count > 0 && blueprint->depth > 0) {
+        const Shape shape = {blueprint->noise_count, blueprint->width, blueprint->depth, network_outputs(blueprint),
+                             precision};
+        source->layers = layers_create(arena, weights, shape, stream);
+        layers_silence(source->layers);
+    }
+    return &source->base;
+}
