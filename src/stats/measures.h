@@ -9,7 +9,7 @@ typedef enum {
     VERDICT_POOR,    /* they differ by more than sampling explains */
 } Verdict;
 
-/* Relative L2 errors of a field's mean and standard deviation against the truth; NaN where one has no meaning. */
+/* Relative L2 errors of a field's mean and standard deviation against the truth; see stats/survey.h. */
 typedef struct {
     const char *name;
     double mean, std;

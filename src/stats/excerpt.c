@@ -1,0 +1,58 @@
+#include "stats/excerpt.h"
+
+#include <string.h>
+
+#include "base/numeric.h"
+
+enum { MOST_NUMBERS = 1 << 21, MOST_ROWS = 20000, FEWEST_ROWS = 200 };
+
+Excerpt excerpt_create(Arena *arena, const Context *context, int rows, int columns) {
+    Excerpt excerpt = {.rows = rows, .columns = columns, .blocks = min_int(rows, EXCERPT_BLOCKS)};
+    excerpt.own_blocks = range_share(excerpt.blocks, context->rank, context->ranks);
+    if (excerpt.own_blocks.count > 0) {
+        const int first = (int)excerpt.own_blocks.first, end = first + (int)excerpt.own_blocks.count;
+        excerpt.own_rows.first = range_share(rows, first, excerpt.blocks).first;
+        excerpt.own_rows.count = range_share(rows, end, excerpt.blocks).first - excerpt.own_rows.first;
+    }
+    excerpt.values = NEW(arena, double, excerpt.own_rows.count *columns);
+    return excerpt;
+}
+
+int excerpt_most_rows(int columns) {
+    return min_int(MOST_ROWS, max_int(FEWEST_ROWS, MOST_NUMBERS / columns));
+}
+
+Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, Excerpt *excerpt) {
+    const int columns = dataset->sensors.count;
+    const int most = excerpt_most_rows(columns);
+    if (rows.count <= most) {
+        *excerpt = excerpt_create(arena, context, (int)rows.count, columns);
+        const Range own = {rows.first + excerpt->own_rows.first, excerpt->own_rows.count};
+        return dataset_read(dataset, context, own, excerpt->values);
+    }
+    const int length = most / EXCERPT_BLOCKS;
+    *excerpt = excerpt_create(arena, context, length * EXCERPT_BLOCKS, columns);
+    for (int turn = 0; turn * context->ranks < EXCERPT_BLOCKS; turn++) {
+        const bool idle = turn >= excerpt->own_blocks.count;
+        const int block = idle ? 0 : (int)excerpt->own_blocks.first + turn;
+        const Range part = range_share(rows.count, block, EXCERPT_BLOCKS);
+        const Range middle = {rows.first + part.first + (part.count - length) / 2, idle ? 0 : length};
+        TRY(dataset_read(dataset, context, middle, excerpt->values + (idle ? 0 : (size_t)turn * length * columns)));
+    }
+    return STATUS_OK;
+}
+
+double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Range among, int count,
+                     Stream stream) {
+    const size_t columns = excerpt->columns;
+    double *values = NEW(arena, double, count *columns);
+    for (int i = 0; i < count; i++) {
+        const Range part = range_share(among.count, i, count);
+        const int64_t chosen = among.first + part.first + (int64_t)(random_uniform(stream, i, 0) * (double)part.count);
+        const int64_t row = chosen - excerpt->own_rows.first;
+        if (row >= 0 && row < excerpt->own_rows.count)
+            memcpy(values + i * columns, excerpt->values + row * columns, columns * sizeof *values);
+    }
+    context_sum(context, values, count * columns);
+    return values;
+}

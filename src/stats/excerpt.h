@@ -1,0 +1,27 @@
+/* A bounded part of a record of snapshots: blocks of consecutive rows from all over it, shared among the ranks. */
+#pragma once
+
+#include "base/random.h"
+#include "data/dataset.h"
+
+enum { EXCERPT_BLOCKS = 20 };
+
+typedef struct {
+    int rows, columns, blocks; /* block b is range_share(rows, b, blocks) */
+    Range own_blocks, own_rows;
+    double *values; /* [own_rows.count][columns]; NaN is a gap */
+} Excerpt;
+
+/* An excerpt whose values the caller fills in. */
+Excerpt excerpt_create(Arena *arena, const Context *context, int rows, int columns);
+
+/* The number of rows that keeps an excerpt to a few million numbers. */
+int excerpt_most_rows(int columns);
+
+/* All of a dataset's `rows`, or as many as excerpt_most_rows() allows. Collective. */
+Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, Excerpt *excerpt);
+
+/* Gives every rank values[count][columns]: one row, chosen by `stream`, from each of `count` equal parts of the
+ * excerpt's rows `among`, which must be no fewer. Collective. */
+double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Range among, int count,
+                     Stream stream);
