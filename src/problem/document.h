@@ -1,4 +1,4 @@
-/* A YAML document as a tree that can be edited, compared and written again. Private to problem/. */
+/* A YAML document as a tree that can be edited, compared and written again. */
 #pragma once
 
 #include <stdbool.h>

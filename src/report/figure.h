@@ -22,12 +22,13 @@ typedef struct {
     const double *spread; /* or NULL; y +- spread is drawn as a band around a MARK_LINE, and otherwise as bars */
 } Series;
 
-enum { STYLE_REFERENCE = -1 };
+enum { STYLE_REFERENCE = -1, STYLE_COUNT = 7 };
 
 typedef struct {
     const char *title, *caption; /* the title also names the files; the caption may be NULL */
     const char *x_label, *y_label;
     bool log_x, log_y;
+    bool from_zero;     /* the y axis takes in zero */
     int category_count; /* if not 0, the x axis shows categories[i] at x = i */
     const char *const *categories;
     int series_count;

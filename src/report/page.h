@@ -24,6 +24,9 @@ void page_chart(Page *page, const Chart *chart);
 void page_map(Page *page, const Map *map);
 void page_table(Page *page, const Table *table);
 
+/* A table that goes only into its CSV file. */
+void page_numbers(Page *page, const Table *table);
+
 /* Writes folder/report.html and, in folder/figures/, each figure as SVG and the numbers of each figure and table as
  * CSV. Creates the folders. */
 Status page_write(Page *page, const char *folder, Error *error);
