@@ -18,3 +18,7 @@ Status datasets_open(Arena *arena, Context *context, const Problem *problem, Dat
 /* Reads and validates this rank's `rows` (perhaps none) into values[rows.count][sensors.count]; NaN is a gap.
  * Collective over `context`, which may be any subset of the ranks that opened the dataset. */
 Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values);
+
+/* Reads the columns x and, in 2-D, y of a text table. Collective. */
+Status points_read(Arena *arena, Context *context, const Problem *problem, const char *path, Point **points,
+                   int *count);

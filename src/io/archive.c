@@ -155,7 +155,7 @@ static void describe(char block[USER_BLOCK], const char *kind, const char *image
 }
 
 static hid_t memory_access(Arena *arena) {
-    const hid_t access = hdf_own(arena, H5Pcreate(H5P_FILE_ACCESS));
+    const hid_t access = hdf_access(arena);
     H5Pset_fapl_core(access, 1 << 20, false);
     return access;
 }

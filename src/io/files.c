@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool file_exists(const char *path) {
@@ -45,9 +46,13 @@ static int flush(const char *path) {
     return cause;
 }
 
+Status file_failure(const char *path, int cause, Error *error) {
+    return FAILURE(error, "%s: cannot write this file: %s; any earlier one is unchanged", path, strerror(cause));
+}
+
 static Status abandon(const char *draft, const char *path, int cause, Error *error) {
     unlink(draft);
-    return FAILURE(error, "%s: cannot write this file: %s; any earlier one is unchanged", path, strerror(cause));
+    return file_failure(path, cause, error);
 }
 
 Status file_commit(const char *draft, const char *path, Error *error) {
@@ -114,4 +119,44 @@ const char *file_resolve(Arena *arena, const char *anchor, const char *path) {
     if (joined[0] == '/' || !getcwd(here, sizeof here))
         return joined;
     return arena_format(arena, "%s/%s", strcmp(here, "/") == 0 ? "" : here, joined);
+}
+
+Status file_prepare(Arena *arena, const char *path, double bytes, Error *error) {
+    struct stat status;
+    if (!*path || file_ends_in(path, "/") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return BAD_INPUT(error, "'%s' is a folder, a pipe or a device; name an ordinary file to write", path);
+    const char *folder = dirname(arena_format(arena, "%s", path));
+    TRY(folder_create(folder, error));
+    struct statvfs disk;
+    const bool known = statvfs(folder, &disk) == 0 && disk.f_blocks > 0;
+    const double room = known ? (double)disk.f_bavail * (double)disk.f_frsize : bytes;
+    if (bytes > room)
+        return BAD_INPUT(error, "%s: this needs %.3g GB and the disk has %.3g GB free; write less, or elsewhere", path,
+                         bytes / 1e9, room / 1e9);
+    const char *draft = file_draft(arena, path);
+    const int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0)
+        return BAD_INPUT(error, "%s: cannot write this file: %s", path, strerror(errno));
+    /* A limit on the size of files shows here, before any work is done. */
+    const int cause = ftruncate(file, (off_t)bytes) == 0 && ftruncate(file, 0) == 0 ? 0 : errno;
+    close(file);
+    return cause == 0 ? STATUS_OK : abandon(draft, path, cause, error);
+}
+
+bool file_ends_in(const char *path, const char *ending) {
+    const size_t length = strlen(path), wanted = strlen(ending);
+    return length >= wanted && strcasecmp(path + length - wanted, ending) == 0;
+}
+
+Status text_open(Arena *arena, const char *path, double bytes, FILE **file, Error *error) {
+    TRY(file_prepare(arena, path, bytes, error));
+    *file = fopen(file_draft(arena, path), "we");
+    return *file ? STATUS_OK : file_failure(path, errno, error);
+}
+
+Status text_close(FILE *file, const char *path, Status status, Error *error) {
+    const bool failed = ferror(file);
+    if ((fclose(file) != 0 || failed) && status == STATUS_OK)
+        return file_failure(path, errno, error);
+    return status;
 }

@@ -29,6 +29,14 @@ void hdf_silence(Arena *arena) {
     arena_defer(arena, restore_printer, printer);
 }
 
+hid_t hdf_access(Arena *arena) {
+    const hid_t access = hdf_own(arena, H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+    H5Pset_file_locking(access, false, true);
+#endif
+    return access;
+}
+
 hid_t hdf_timeless(Arena *arena) {
     const hid_t properties = hdf_own(arena, H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_obj_track_times(properties, false);

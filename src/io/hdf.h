@@ -12,6 +12,9 @@ hid_t hdf_own(Arena *arena, hid_t id);
 /* Keeps the library from printing its own errors until the arena goes. */
 void hdf_silence(Arena *arena);
 
+/* Properties for opening a file without a lock, which some Lustre and NFS mounts refuse. */
+hid_t hdf_access(Arena *arena);
+
 /* Properties for creating a dataset without time stamps, so that equal contents give equal files. */
 hid_t hdf_timeless(Arena *arena);
 

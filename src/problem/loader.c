@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numeric.h"
+#include "base/nearest.h"
 #include "expr/formula.h"
-#include "problem/limits.h"
 
 void loader_complain(const Loader *loader, const Node *node, const char *format, ...) {
     Error cause;
@@ -38,16 +37,6 @@ static Status expected(const Loader *loader, const Node *node, const char *wante
 
 Status expect_kind(const Loader *loader, const Node *node, NodeKind kind, const char *example) {
     return !node || node->kind == kind ? STATUS_OK : expected(loader, node, example);
-}
-
-const char *number_text(Arena *arena, double value) {
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    return arena_format(arena, "%s", text);
 }
 
 /* NaN unless `node` is a number or a constant expression. */
@@ -110,7 +99,7 @@ const char *key_text(Arena *arena, const Key *key, const void *structure) {
     if (key->kind == KEY_WORD)
         return word_at(arena, key->words, *(const int *)member);
     const double value = key->kind == KEY_COUNT ? *(const int *)member : *(const double *)member;
-    return key->flags & KEY_AUTO && value == 0 ? "auto" : number_text(arena, value);
+    return key->flags & KEY_AUTO && value == 0 ? "auto" : decimal_text(arena, value);
 }
 
 static bool parse_word(Arena *arena, const Key *key, const char *text, void *member) {
@@ -157,25 +146,9 @@ Status read_count(const Loader *loader, Node *node, int low, int high, int *valu
     return read_key(loader, node, &(Key){.kind = KEY_COUNT, .low = low, .high = high}, value);
 }
 
-/* Levenshtein's distance between the first MAX_NAME_BYTES of each, ignoring case. */
-static int edit_distance(const char *a, const char *b) {
-    const int length = (int)strnlen(b, MAX_NAME_BYTES);
-    int row[MAX_NAME_BYTES + 1];
-    for (int j = 0; j <= MAX_NAME_BYTES; j++)
-        row[j] = j;
-    for (int i = 0; a[i] && i < MAX_NAME_BYTES; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            const int changed = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
-            diagonal = row[j];
-            row[j] = min_int(changed, 1 + min_int(row[j], row[j - 1]));
-        }
-    }
-    return row[length];
-}
-
 static Status check_known(const Loader *loader, Node *child, const char *section) {
-    const Key *nearest = NULL, *elsewhere = NULL;
+    const Key *elsewhere = NULL;
+    Nearest nearest = {.wanted = child->key};
     for (const Key *key = KEYS; key->section; key++) {
         const bool here = strcmp(key->section, section) == 0, same = strcmp(key->name, child->key) == 0;
         if (here && same) {
@@ -184,8 +157,8 @@ static Status check_known(const Loader *loader, Node *child, const char *section
         }
         if (same && !elsewhere)
             elsewhere = key;
-        if (here && (!nearest || edit_distance(key->name, child->key) < edit_distance(nearest->name, child->key)))
-            nearest = key;
+        if (here)
+            nearest_offer(&nearest, key->name);
     }
     const char *hint = "";
     if (strchr(child->key, ':'))
@@ -195,7 +168,7 @@ static Status check_known(const Loader *loader, Node *child, const char *section
     else if (elsewhere)
         hint = arena_format(loader->arena, ", and '%s' belongs %s%s", child->key,
                             *elsewhere->section ? "under " : "at the top level", elsewhere->section);
-    return REFUSE(loader, child, "unknown key; the nearest known one is '%s'%s", nearest ? nearest->name : "", hint);
+    return REFUSE(loader, child, "unknown key; the nearest known one is '%s'%s", nearest.best, hint);
 }
 
 Status read_section(const Loader *loader, Node *map, const char *section, void *structure) {

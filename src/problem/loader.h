@@ -50,6 +50,3 @@ void store_mesh(Arena *arena, Node *node, int dimension, const int mesh[MAX_AXES
 /* The top-level keys of these names, once the symbols and the system are known. */
 Status read_truth(const Loader *loader, Node *truth);
 Status read_groups(const Loader *loader, Node *groups);
-
-/* The shortest text that reads back as `value`. */
-const char *number_text(Arena *arena, double value);

@@ -1,13 +1,31 @@
 /* Questions about a problem that has been read. */
 #include "problem/problem.h"
 
+#include <ctype.h>
 #include <string.h>
+
+#include "problem/limits.h"
 
 int problem_symbol(const Problem *problem, const char *name) {
     for (int s = 0; s < problem->symbol_count; s++)
         if (strcmp(problem->symbols[s].name, name) == 0)
             return s;
     return NO_SYMBOL;
+}
+
+Status problem_check_name(const Problem *problem, const char *name, Error *error) {
+    if (isdigit((unsigned char)*name))
+        return BAD_INPUT(error, "a name cannot start with a digit; is there a decimal comma before it?");
+    /* A slash would split an HDF5 path, and a spreadsheet takes some first characters for a formula. */
+    bool usable = *name && !strchr(" .=+-@#", *name) && strlen(name) <= MAX_NAME_BYTES;
+    for (const char *c = name; *c; c++)
+        usable &= *c != '/' && *c != ':' && !iscntrl((unsigned char)*c);
+    if (!usable)
+        return BAD_INPUT(error, "a name has 1 to %d bytes, has no '/' or ':', and starts with none of . = + - @ #",
+                         MAX_NAME_BYTES);
+    if (expr_is_reserved(name) || problem_symbol(problem, name) != NO_SYMBOL)
+        return BAD_INPUT(error, "the name '%s' already has a meaning; choose another", name);
+    return STATUS_OK;
 }
 
 const char *problem_names(Arena *arena, const Problem *problem, unsigned kinds) {

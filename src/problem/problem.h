@@ -112,6 +112,9 @@ bool system_uses(const Problem *problem, const System *system, int symbol);
 /* "xmin", "xmax", "ymin" or "ymax". */
 const char *side_name(int side);
 
+/* Bad input unless `name` is free, and fit to name a field in the files that are written. */
+Status problem_check_name(const Problem *problem, const char *name, Error *error);
+
 /* The names of the symbols whose kinds have their bits (1 << kind) in `kinds`, as "k, f, u". */
 const char *problem_names(Arena *arena, const Problem *problem, unsigned kinds);
 

@@ -1,5 +1,4 @@
 /* From a run file to a problem, and back. */
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,18 +26,8 @@ static Status read_domain(const Loader *loader, Node *map) {
 }
 
 static Status check_name(const Loader *loader, const Node *node) {
-    const char *name = node->key;
-    bool usable = *name && *name != '.' && !isdigit((unsigned char)*name) && strlen(name) <= MAX_NAME_BYTES;
-    for (const char *c = name; *c; c++)
-        usable &= *c != '/' && *c != ':' && !iscntrl((unsigned char)*c);
-    if (!usable)
-        return REFUSE(
-            loader, node,
-            "a name has 1 to %d bytes, has no '/' or ':', and starts with no digit or dot; is a space missing "
-            "after a colon, or is there a decimal comma?",
-            MAX_NAME_BYTES);
-    if (expr_is_reserved(name) || problem_symbol(loader->problem, name) != NO_SYMBOL)
-        return REFUSE(loader, node, "the name '%s' already has a meaning; choose another", name);
+    if (problem_check_name(loader->problem, node->key, loader->error) != STATUS_OK)
+        return REFUSE(loader, node, "%s", loader->error->text);
     if (loader->problem->symbol_count == MAX_SYMBOLS)
         return REFUSE(loader, node, "there may be at most %d axes, fields, parameters and functions", MAX_SYMBOLS);
     return STATUS_OK;
@@ -125,11 +114,11 @@ Status read_mesh(const Loader *loader, Node *node, int mesh[MAX_AXES]) {
 }
 
 void store_mesh(Arena *arena, Node *node, int dimension, const int mesh[MAX_AXES]) {
-    node_set_text(node, mesh[0] ? number_text(arena, mesh[0]) : "auto");
+    node_set_text(node, mesh[0] ? decimal_text(arena, mesh[0]) : "auto");
     if (dimension > 1 && mesh[0] != mesh[1]) {
         node->kind = NODE_LIST;
         for (int a = 0; a < MAX_AXES; a++)
-            node_set_text(node_append(arena, node, NULL), number_text(arena, mesh[a]));
+            node_set_text(node_append(arena, node, NULL), decimal_text(arena, mesh[a]));
     }
 }
 
@@ -215,7 +204,7 @@ static Node *resolve(Arena *arena, const Problem *problem) {
         if (given)
             node_assign(arena, node, given);
     }
-    node_set_text(node_ensure(arena, root, "format"), number_text(arena, RUN_FILE_FORMAT));
+    node_set_text(node_ensure(arena, root, "format"), decimal_text(arena, RUN_FILE_FORMAT));
     store_section(arena, node_ensure(arena, root, "train"), "train", &problem->train);
     store_section(arena, node_ensure(arena, root, "fit"), "fit", &problem->fit);
     store_mesh(arena, node_ensure(arena, root, "mesh"), problem->domain.dimension, problem->mesh);
