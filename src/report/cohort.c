@@ -76,7 +76,7 @@ Names item_names(Arena *arena, Family family, const char *list) {
 }
 
 /* The first folder's name, less an ending such as "-seed2". */
-static const char *label_from_folders(Arena *arena, const Cohort *cohort) {
+static const char *name_from_folders(Arena *arena, const Cohort *cohort) {
     const char *name = cohort->runs[0]->name, *seed = strstr(name, "seed");
     if (!seed || seed <= name + 1 || seed[4 + strspn(seed + 4, "-_=0123456789")])
         return name;
@@ -98,7 +98,7 @@ static void label_cohorts(Arena *arena, Cohort *cohorts, int count) {
     for (int c = 0; c < count; c++) {
         const char *label = keys.count > 0 && keys.count <= MOST_KEYS_IN_LABEL
                                 ? label_from_settings(arena, &cohorts[c], keys)
-                                : label_from_folders(arena, &cohorts[c]);
+                                : cohorts[c].name;
         for (int copy = 1; taken.count == c; copy++) {
             cohorts[c].label = copy == 1 ? label : arena_format(arena, "%s (%d)", label, copy);
             names_add(arena, &taken, cohorts[c].label);
@@ -133,6 +133,7 @@ Sweep sweep_create(Arena *arena, const Result *runs, int count) {
             sweep.families[sweep.family_count - 1].count++;
             Cohort *cohort = &cohorts[sweep.all.count++];
             *cohort = (Cohort){.runs = order + done, .count = gather(order + done, end - done, shapes_result)};
+            cohort->name = name_from_folders(arena, cohort);
             done += cohort->count;
         }
     }

@@ -5,7 +5,8 @@
 #include "report/result.h"
 
 typedef struct {
-    const char *label;
+    const char *name;  /* from its folders */
+    const char *label; /* the settings that tell it from the others or, if those are many, its name */
     int count;
     const Result **runs;
 } Cohort;

@@ -140,13 +140,27 @@ static Status read_history(Arena *arena, Result *result, Error *error) {
     return STATUS_OK;
 }
 
+/* The critics are gone when a model is measured, so their last losses come from the history. */
+static void score_critic(Result *result, const char *name, const char *column_name) {
+    const int column = result_history_column(result, column_name);
+    if (column >= 0 && result->history_rows > 0) {
+        const double loss = result->history[(size_t)(result->history_rows - 1) * result->history_columns + column];
+        record_score(result->record, name, 1, &(double){-loss}, NAN);
+    }
+}
+
 Status result_read(Arena *arena, const char *folder, Result *result, Error *error) {
     char *whole = realpath(folder, NULL);
     *result = (Result){.folder = folder, .name = arena_format(arena, "%s", whole ? strrchr(whole, '/') + 1 : folder)};
     free(whole);
     TRY(read_settings(arena, result, error));
     TRY(read_measures(arena, result, error));
-    return result->is_fit ? STATUS_OK : read_history(arena, result, error);
+    if (result->is_fit)
+        return STATUS_OK;
+    TRY(read_history(arena, result, error));
+    score_critic(result, "negative critic loss, training", "critic_loss_training");
+    score_critic(result, "negative critic loss, validation", "critic_loss_validation");
+    return STATUS_OK;
 }
 
 const char *result_setting(const Result *result, const char *key) {

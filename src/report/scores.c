@@ -186,8 +186,8 @@ Table table_of_scores(const Section *section) {
 }
 
 Table table_of_pooled(const Section *section) {
-    static const char *const header[] = {"setting", "measure", "recipe",  "steps",
-                                         "seeds",   "mean",    "two std", "reference"};
+    static const char *const header[] = {"name",  "setting", "measure", "recipe",   "steps",
+                                         "seeds", "mean",    "two std", "reference"};
     const Family family = section->family;
     const Names names = item_names(section->arena, family, "score");
     Grid grid = grid_create(section, "Pooled", NULL, family.count * names.count, COUNT_OF(header));
@@ -197,6 +197,7 @@ Table table_of_pooled(const Section *section) {
             const Score score = score_of(section->arena, cohort, names.names[n]);
             if (isnan(score.mean))
                 continue;
+            put_text(&grid, cohort->name);
             put_text(&grid, cohort->label);
             put_text(&grid, names.names[n]);
             put_setting(&grid, cohort->runs[0], method_key(cohort->runs[0]));

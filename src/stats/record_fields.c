@@ -127,6 +127,9 @@ static void score_panel(const Study *study, int p) {
           p, means, truth ? percent * truth->mean_noise : NAN);
     score(study, truth ? "error of std %s (%%)" : "sampling error of std %s (%%)", p, stds,
           truth ? percent * truth->std_noise : NAN);
+    for (int g = 0; g < study->generators; g++)
+        stds[g] = truth && random ? 100 * spectrum_error(&study->surveys[g].profiles[p], truth) : NAN;
+    score(study, "error of spectrum %s (%%)", p, stds, NAN);
 }
 
 static void score_correlations(const Study *study) {

@@ -204,19 +204,22 @@ Survey path_sums_finish(PathSums *sums, Arena *arena, const Context *context) {
     return survey;
 }
 
-static double distance(int points, const double *a, const double *b) {
+static double relative_error(int count, const double *values, const double *truth, double scale) {
     double sum = 0;
-    for (int i = 0; i < points; i++)
-        sum += square(a[i] - b[i]);
-    return sqrt(sum / points);
+    for (int i = 0; i < count; i++)
+        sum += square(values[i] - truth[i]);
+    return scale > 0 ? sqrt(sum / count) / scale : NAN;
 }
 
 double mean_error(int points, const Profile *profile, const Profile *truth) {
-    const double scale = mean_scale(points, truth);
-    return scale > 0 ? distance(points, profile->mean, truth->mean) / scale : NAN;
+    return relative_error(points, profile->mean, truth->mean, mean_scale(points, truth));
 }
 
 double std_error(int points, const Profile *profile, const Profile *truth) {
-    const double scale = root_mean_square(points, truth->std);
-    return scale > 0 ? distance(points, profile->std, truth->std) / scale : NAN;
+    return relative_error(points, profile->std, truth->std, root_mean_square(points, truth->std));
+}
+
+double spectrum_error(const Profile *profile, const Profile *truth) {
+    return relative_error(truth->modes, profile->spectrum, truth->spectrum,
+                          root_mean_square(truth->modes, truth->spectrum));
 }

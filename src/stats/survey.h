@@ -40,3 +40,4 @@ double root_mean_square(int count, const double *values);
  * error of a standard deviation that is zero is NaN. */
 double mean_error(int points, const Profile *profile, const Profile *truth);
 double std_error(int points, const Profile *profile, const Profile *truth);
+double spectrum_error(const Profile *profile, const Profile *truth);
