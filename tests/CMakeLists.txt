@@ -37,3 +37,5 @@ foreach(file IN LISTS tests)
     endforeach()
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -9,5 +9,8 @@ void error_set(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(next.text, sizeof next.text, format, arguments);
     va_end(arguments);
+    /* Messages quote users' text, which must not break the line or steer a terminal. */
+    for (char *c = next.text; *c; c++)
+        *c = (unsigned char)*c < ' ' ? '?' : *c;
     *error = next;
 }

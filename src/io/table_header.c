@@ -1,4 +1,6 @@
 /* Finding a table's header and separator from the names that it must hold. */
+#include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -9,7 +11,8 @@
 #include "base/numeric.h"
 #include "io/table.h"
 
-enum { NAME_BYTES = 256, SEARCH_LINES = 2000, SEARCH_BYTES = 4 << 20, MAX_COLUMNS = 100000, ABSENT = -1 };
+enum { NAME_BYTES = 256, FOLDED_BYTES = 4 * NAME_BYTES + 1 };
+enum { SEARCH_LINES = 2000, SEARCH_BYTES = 4 << 20, MAX_COLUMNS = 100000, ABSENT = -1 };
 
 static const char SEPARATORS[] = {'\t', ';', ',', '|', BY_BLANKS};
 
@@ -24,7 +27,8 @@ typedef struct {
     Wanted *sorted;
     Span *cells;
     int *columns;
-    bool *exact; /* [wanted]: its column has the same letter case */
+    bool *exact; /* [wanted]: its column has the same spelling */
+    iconv_t to_ascii;
 } Matcher;
 
 /* One line, read with one separator. */
@@ -36,23 +40,38 @@ typedef struct {
     int score;
 } Candidate;
 
-/* Lower case, and without the invisible characters that spreadsheets leave. Bytes that are not UTF-8 stay. */
-static void fold(const char *name, char folded[NAME_BYTES]) {
-    wchar_t wide[NAME_BYTES];
-    const size_t count = mbstowcs(wide, name, NAME_BYTES - 1);
-    snprintf(folded, NAME_BYTES, "%s", name);
+/* The plain letter under an accented Latin one, or 0. */
+static wchar_t base_letter(iconv_t to_ascii, wchar_t letter) {
+    char plain[8] = "", *in = (char *)&letter, *out = plain;
+    size_t left = sizeof letter, room = sizeof plain;
+    const bool latin = letter >= L'\u00e0' && letter <= L'\u024f';
+    return latin && iconv(to_ascii, &in, &left, &out, &room) != (size_t)-1 && out == plain + 1 && isalpha(*plain)
+               ? *plain
+               : 0;
+}
+
+/* Lower case, without the invisible characters that spreadsheets leave, and with an accent spelt the same whether it
+ * was part of its letter or followed it. Bytes that are not UTF-8 stay. */
+static void fold(const Matcher *matcher, const char *name, char folded[FOLDED_BYTES]) {
+    static const wchar_t first_accent = L'\u0300', last_accent = L'\u036f';
+    wchar_t given[NAME_BYTES], wide[2 * NAME_BYTES + 1];
+    const size_t count = mbstowcs(given, name, NAME_BYTES);
+    snprintf(folded, FOLDED_BYTES, "%s", name);
     if (count == (size_t)-1)
         return;
     size_t length = 0;
     for (size_t i = 0; i < count; i++) {
-        const wchar_t c = wide[i] == L'\u00a0' ? L' ' : (wchar_t)towlower(wide[i]);
+        const wchar_t c = given[i] == L'\u00a0' ? L' ' : (wchar_t)towlower(given[i]);
+        const wchar_t base = base_letter(matcher->to_ascii, c);
+        if (base)
+            wide[length++] = base;
         if (c != L'\ufeff' && c != L'\u200b' && (c != L' ' || length > 0))
-            wide[length++] = c;
+            wide[length++] = base || (c >= first_accent && c <= last_accent) ? first_accent : c;
     }
     while (length > 0 && wide[length - 1] == L' ')
         length--;
     wide[length] = L'\0';
-    wcstombs(folded, wide, NAME_BYTES - 1);
+    wcstombs(folded, wide, FOLDED_BYTES);
 }
 
 static int compare_wanted(const void *a, const void *b) {
@@ -65,10 +84,11 @@ static Matcher matcher_create(Arena *arena, const TableRequest *request) {
                              NEW(arena, Wanted, request->count),
                              NEW(arena, Span, MAX_COLUMNS),
                              NEW(arena, int, request->count),
-                             NEW(arena, bool, request->count)};
+                             NEW(arena, bool, request->count),
+                             iconv_open("ASCII//TRANSLIT", "WCHAR_T")};
     for (int i = 0; i < request->count; i++) {
-        char folded[NAME_BYTES];
-        fold(request->names[i], folded);
+        char folded[FOLDED_BYTES];
+        fold(&matcher, request->names[i], folded);
         matcher.sorted[i] = (Wanted){arena_format(arena, "%s", folded), i};
     }
     qsort(matcher.sorted, request->count, sizeof(Wanted), compare_wanted);
@@ -77,8 +97,8 @@ static Matcher matcher_create(Arena *arena, const TableRequest *request) {
 
 /* The wanted name that `name` stands for, or ABSENT. Case counts only between names that differ in nothing else. */
 static int look_up(const Matcher *matcher, const char *name, bool *exact) {
-    char folded[NAME_BYTES];
-    fold(name, folded);
+    char folded[FOLDED_BYTES];
+    fold(matcher, name, folded);
     const Wanted key = {folded, 0}, *end = matcher->sorted + matcher->request->count;
     const Wanted *first = bsearch(&key, matcher->sorted, matcher->request->count, sizeof key, compare_wanted);
     if (!first)
@@ -235,6 +255,7 @@ Status table_find_header(Arena *arena, Records *records, Table *table, Error *er
     Arena *scratch = arena_create();
     const Matcher matcher = matcher_create(scratch, &table->request);
     const Status status = adopt_best(arena, &matcher, records, table, error);
+    iconv_close(matcher.to_ascii);
     arena_destroy(scratch);
     uselocale(before);
     if (utf8)

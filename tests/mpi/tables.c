@@ -19,7 +19,7 @@ static const char *run_with(const char *data, const char *sensors, const char *k
 START_TEST(reads_the_ordinary_forms) {
     const char *const forms[] = {
         "B,Écluse\n1.5,-2\n3,\n4,0.25\n",
-        "Écluse;B\r\n-2;1,5\r\nNA;3\r\n0,25;4",
+        "E\u0301cluse;B\r\n-2;1,5\r\nNA;3\r\n0,25;4",
         "\ufeffB\tÉcluse\r1.5\t-2\r3\tNaN\r4\t.25\r",
         "\n  Yr  b   éCLUSE \n 61 1.5  -2\n 62   3  nan\n\n 63   4 2.5e-1\n\n",
         "Readings of B, Écluse\nsep=,\n,,\ndate,\"B\",\"Écluse\"\n\"Jan 1, "
