@@ -75,6 +75,8 @@ include(cmake/Install.cmake)
 
 add_executable(pigan_bench_solves EXCLUDE_FROM_ALL bench/solves.c)
 target_link_libraries(pigan_bench_solves PRIVATE pigan_core)
+add_executable(pigan_bench_messages EXCLUDE_FROM_ALL bench/messages.c)
+target_link_libraries(pigan_bench_messages PRIVATE pigan_core)
 add_executable(pigan_bench_distance EXCLUDE_FROM_ALL bench/distance.c)
 target_link_libraries(pigan_bench_distance PRIVATE pigan_core)
 

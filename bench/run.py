@@ -83,6 +83,11 @@ class Bench:
         return folder
 
 
+def built(target: str) -> Path:
+    execute(["cmake", "--build", PROGRAM.parent, "--target", target])
+    return PROGRAM.with_name(target)
+
+
 def step_row(name: str, summary: Summary, remark: str = "") -> Row:
     seconds, megabytes = summary["seconds_per_step"], summary["bytes_per_rank"]["peak"] / 1e6
     rate = summary["flops_per_step"] / seconds / 1e9
@@ -171,14 +176,30 @@ def scaling(bench: Bench) -> Iterator[Row]:
         yield step_row(f"step, {recipe}, dim30, one rank", one)
         speed_up = one["seconds_per_step"] / many["seconds_per_step"]
         yield step_row(f"step, {recipe}, dim30", many, f"{speed_up:.2f}x one rank; ")
-        cost = larger["seconds_per_step"] / many["seconds_per_step"]
-        yield step_row(f"step, {recipe}, dim60", larger, f"costs {cost:.2f}x dim30; ")
+        ratio = larger["seconds_per_step"] / many["seconds_per_step"]
+        yield step_row(f"step, {recipe}, dim60", larger, f"costs {ratio:.2f}x dim30; ")
     snapshots = 1_000_000 // bench.shrink
     for ranks in (1, bench.ranks):
         summary = bench.stopped_run(measured(bench, snapshots), [], 1e-9, ranks)
         data, peak = (summary["bytes_per_rank"][kind] / 1e6 for kind in ("data", "peak"))
         remark = f"data {data:.0f} MB a rank, peak {peak:.0f} MB"
         yield f"set-up, {snapshots:,} snapshots, {ranks} rank(s)", summary["phase_seconds"]["setup"], remark
+
+
+def cost(bench: Bench) -> Iterator[Row]:
+    """The constants of the cost model, and its predictions from one rank against steps timed on all."""
+    program = built("pigan_bench_messages")
+    tcp = ["env", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=tcp,self", "OMPI_MCA_btl_tcp_if_include=lo"]
+    for name, prefix in (("shared memory", []), ("TCP on loopback", tcp)):
+        one, many = map(float, on_ranks(2, *prefix, program).output.split())
+        yield f"sum of one number over two ranks, {name}", one, f"{(many - one) / 1e5:.2g} s for each further number"
+    for recipe, small in (("paper", 16), ("fast", 32)):
+        run, settings = RUNS / "paper/dim30.yaml", [f"train.recipe={recipe}"]
+        one, two = (bench.steps(run, [*settings, f"train.batch={small * n}"], 1)["seconds_per_step"] for n in (1, 2))
+        yield f"step, {recipe}, dim30, extrapolated to an empty batch", 2 * one - two, ""
+        plan = pigan(1, "check", run, "--ranks", bench.ranks, settings=settings).output
+        predicted = next(line.split()[1] for line in plan.splitlines() if line.endswith("<-"))
+        yield f"step, {recipe}, dim30", bench.steps(run, settings)["seconds_per_step"], f"predicted {predicted} s"
 
 
 def floor(bench: Bench) -> Iterator[Row]:
@@ -278,10 +299,10 @@ def checkpoint(bench: Bench) -> Iterator[Row]:
 
 def api(bench: Bench) -> Iterator[Row]:
     """Training and drawing through the C interface, timed inside the calling program."""
-    execute(["cmake", "--build", PROGRAM.parent, "--target", "pigan_bench_api"])
+    caller = built("pigan_bench_api")
 
     def call(*arguments: object) -> float:
-        return float(on_ranks(bench.ranks, PROGRAM.with_name("pigan_bench_api"), *arguments).output)
+        return float(on_ranks(bench.ranks, caller, *arguments).output)
 
     settings = [f"train.steps={2000 // bench.shrink}"]
     seconds = bench.best(lambda: call("train", FORWARD, bench.fresh(), *settings))
@@ -296,7 +317,7 @@ def api(bench: Bench) -> Iterator[Row]:
 
 PARTS = {
     part.__name__: part
-    for part in (peers, steps, sizes, scaling, floor, fit, synth, sample, report, load, checkpoint, api)
+    for part in (peers, steps, sizes, scaling, cost, floor, fit, synth, sample, report, load, checkpoint, api)
 }
 
 

@@ -1,6 +1,7 @@
-#include <math.h>
+#include <string.h>
 
 #include "api/call.h"
+#include "kernels/vector.h"
 #include "model/plan.h"
 #include "problem/limits.h"
 
@@ -55,13 +56,26 @@ const char *pigan_model_field(const PiganModel *model, int index) {
     return NULL;
 }
 
-static Status read_points(const Domain *domain, const double *coordinates, int count, Point *points, Error *error) {
-    for (int i = 0; i < count; i++)
-        for (int axis = 0; axis < domain->dimension; axis++) {
-            const double x = points[i].x[axis] = coordinates[i * domain->dimension + axis];
-            if (!(x >= domain->low[axis] && x <= domain->high[axis]))
-                return BAD_INPUT(error, "point %d is outside the domain", i);
-        }
+static Status read_points(const Problem *problem, const double *coordinates, int count, Point *points, Error *error) {
+    const int dimension = problem->domain.dimension;
+    for (int i = 0; i < count; i++) {
+        memcpy(points[i].x, coordinates + i * dimension, dimension * sizeof *coordinates);
+        if (problem_place_sensor(problem, NO_SYMBOL, &points[i], error) != STATUS_OK)
+            return BAD_INPUT(error, "point %d: %s", i, error->text);
+    }
+    return STATUS_OK;
+}
+
+static Status read_expression(const Problem *problem, const char *text, Readout *readout, Error *error) {
+    TRY(expr_parse(problem->graph, text, &readout->expr, error));
+    for (int symbol = 0; symbol < problem->symbol_count; symbol++) {
+        if (!problem->sides[symbol] || !expr_uses(problem->graph, readout->expr, symbol))
+            continue;
+        for (int i = 0; i < readout->count; i++)
+            if (!problem_lives_at(problem, symbol, readout->points[i]))
+                return BAD_INPUT(error, "%s lives only on the boundary, and point %d is not on its sides",
+                                 problem->symbols[symbol].name, i);
+    }
     return STATUS_OK;
 }
 
@@ -73,11 +87,11 @@ static Status make_selection(const Model *model, const char *const *expressions,
                          MAX_SAMPLE_POINTS);
     Arena *arena = selection->arena;
     Point *points = NEW(arena, Point, point_count);
-    TRY(read_points(&model->problem->domain, coordinates, point_count, points, error));
+    TRY(read_points(model->problem, coordinates, point_count, points, error));
     Readout *readouts = NEW(arena, Readout, expression_count);
     for (int i = 0; i < expression_count; i++) {
         readouts[i] = (Readout){NO_EXPR, point_count, points};
-        if (expr_parse(model->problem->graph, expressions[i], &readouts[i].expr, error) != STATUS_OK)
+        if (read_expression(model->problem, expressions[i], &readouts[i], error) != STATUS_OK)
             return BAD_INPUT(error, "expression '%s': %s", expressions[i], error->text);
     }
     TRY(plan_create(arena, model, readouts, expression_count, 0, &selection->plan, error));
@@ -110,9 +124,7 @@ static Status draw(const Selection *selection, int seed, Range paths, double *va
     for (int64_t done = 0; done < paths.count; done += capacity) {
         const int samples = paths.count - done < capacity ? (int)(paths.count - done) : capacity;
         TRY(plan_draw(selection->plan, stream, paths.first + done, samples, selection->block, &redrawn, error));
-        for (int sample = 0; sample < samples; sample++)
-            for (int row = 0; row < rows; row++)
-                values[(done + sample) * rows + row] = selection->block[(size_t)row * samples + sample];
+        vector_transpose(rows, samples, selection->block, values + done * rows);
     }
     return STATUS_OK;
 }

@@ -49,22 +49,26 @@ static void print_layout(Arena *arena, const Survey *survey, int ranks, FILE *ou
 }
 
 static void print_prediction(const Survey *survey, int ranks, const char *remark, FILE *out) {
-    const Prediction prediction = cost_predict(&survey->cost, ranks);
+    const CostModel *cost = &survey->cost;
+    const Prediction prediction = cost_predict(cost, NETWORK_FAST, ranks);
     const double step = prediction.compute + prediction.communication;
-    fprintf(out, "  %5d  %11.3g  %12s  %9.0f%%  %12.0f%%  %8.0f MB%s\n", ranks, step,
-            duration_of(step * survey->problem->train.steps).text, 100 * cost_efficiency(&survey->cost, ranks),
-            100 * prediction.communication / step, (PROGRAM_BYTES + survey->bytes[0] / ranks + survey->bytes[1]) / 1e6,
-            remark);
+    fprintf(out, "  %5d  %12.3g  %12s  %12.0f%%  %9.0f%%  %7.0f%%  %8.0f MB%s\n", ranks, step,
+            duration_of(step * survey->problem->train.steps).text, 100 * prediction.communication / step,
+            100 * cost_efficiency(cost, NETWORK_FAST, ranks), 100 * cost_efficiency(cost, NETWORK_TCP, ranks),
+            (PROGRAM_BYTES + survey->bytes[0] / ranks + survey->bytes[1]) / 1e6, remark);
 }
 
 static void print_predictions(const Survey *survey, int present, int planned, FILE *out) {
-    fprintf(out, "\nPredicted time and memory, from steps timed here on %d rank%s\n", present, present == 1 ? "" : "s");
-    fputs("  ranks  step (secs)     all steps  efficiency  communication  memory/rank\n", out);
+    fprintf(out, "\nPredicted time and memory on a fast network, from the first steps timed here on %d rank%s\n",
+            present, present == 1 ? "" : "s");
+    fputs("  ranks  seconds/step     all steps  communication  efficiency  over TCP  memory/rank\n", out);
     for (int ranks = 1; ranks <= MOST_PREDICTED_RANKS || ranks <= planned; ranks++)
         if (ranks == planned || (ranks <= MOST_PREDICTED_RANKS && (ranks & (ranks - 1)) == 0))
             print_prediction(survey, ranks, ranks == planned ? "  <-" : "", out);
-    fprintf(out, "Predicted: this run can use up to %d rank(s) at %.0f%% efficiency or more.\n",
-            cost_useful_ranks(&survey->cost, USEFUL_EFFICIENCY, MOST_PREDICTED_RANKS), 100 * USEFUL_EFFICIENCY);
+    fprintf(out, "Predicted: the most ranks that keep %.0f%% efficiency are %d, or %d over TCP.\n",
+            100 * USEFUL_EFFICIENCY,
+            cost_useful_ranks(&survey->cost, NETWORK_FAST, USEFUL_EFFICIENCY, MOST_PREDICTED_RANKS),
+            cost_useful_ranks(&survey->cost, NETWORK_TCP, USEFUL_EFFICIENCY, MOST_PREDICTED_RANKS));
 }
 
 static void print_findings(const Survey *survey, FILE *out) {

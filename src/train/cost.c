@@ -7,18 +7,24 @@
 /* Every rank updates each weight and refreshes its working copy, however few samples it has. */
 static const double SECONDS_PER_WEIGHT = 4e-9;
 
-/* One message, and one number in it. */
-static const double LATENCY = 2e-6, SECONDS_PER_NUMBER = 1e-9;
+/* Seconds for one message, and for each number in it. */
+static const struct {
+    double latency, per_number;
+} LINKS[] = {[NETWORK_FAST] = {0.5e-6, 2.5e-9}, [NETWORK_TCP] = {13e-6, 4.1e-9}};
 
-/* Reduce-scatter, then all-gather, each by recursive halving. */
-static double allreduce_seconds(size_t numbers, int ranks) {
-    return 2 * ceil(log2(ranks)) * LATENCY + 2 * (1 - 1.0 / ranks) * (double)numbers * SECONDS_PER_NUMBER;
+/* Reduce-scatter by recursive halving, then all-gather; the two middle rounds are one exchange. */
+static double allreduce_seconds(Network network, size_t numbers, int ranks) {
+    if (ranks == 1)
+        return 0;
+    return (2 * ceil(log2(ranks)) - 1) * LINKS[network].latency +
+           2 * (1 - 1.0 / ranks) * (double)numbers * LINKS[network].per_number;
 }
 
-static double exchange_seconds(size_t numbers, int ranks) {
+/* An all-to-all in which a rank sends one message to each other rank. */
+static double exchange_seconds(Network network, size_t numbers, int ranks) {
     if (numbers == 0 || ranks == 1)
         return 0;
-    return (ranks - 1) * LATENCY + (double)numbers / ranks * SECONDS_PER_NUMBER;
+    return (ranks - 1) * LINKS[network].latency + (double)numbers / ranks * LINKS[network].per_number;
 }
 
 static double repeated_seconds(const CostModel *model) {
@@ -63,24 +69,25 @@ CostModel cost_model_fit(const Problem *problem, Workload work, const double *co
     return model;
 }
 
-Prediction cost_predict(const CostModel *model, int ranks) {
+Prediction cost_predict(const CostModel *model, Network network, int ranks) {
     const Balance balance = balance_of(model, ranks);
     const Workload *work = &model->work;
-    const double critic_update =
-        allreduce_seconds(work->critic_numbers, balance.team) + exchange_seconds(work->paired_numbers, balance.team);
+    const double critic_update = allreduce_seconds(network, work->critic_numbers, balance.team) +
+                                 exchange_seconds(network, work->paired_numbers, balance.team);
     return (Prediction){model->shareable * balance.share + repeated_seconds(model),
-                        allreduce_seconds(work->generator_numbers, ranks) + model->critic_steps * critic_update +
-                            model->collectives * allreduce_seconds(0, balance.team)};
+                        allreduce_seconds(network, work->generator_numbers, ranks) +
+                            model->critic_steps * critic_update +
+                            model->collectives * allreduce_seconds(network, 0, balance.team)};
 }
 
-double cost_efficiency(const CostModel *model, int ranks) {
-    const Prediction many = cost_predict(model, ranks);
-    return cost_predict(model, 1).compute / (ranks * (many.compute + many.communication));
+double cost_efficiency(const CostModel *model, Network network, int ranks) {
+    const Prediction many = cost_predict(model, network, ranks);
+    return cost_predict(model, network, 1).compute / (ranks * (many.compute + many.communication));
 }
 
-int cost_useful_ranks(const CostModel *model, double efficiency, int most) {
+int cost_useful_ranks(const CostModel *model, Network network, double efficiency, int most) {
     int ranks = most;
-    while (ranks > 1 && cost_efficiency(model, ranks) < efficiency)
+    while (ranks > 1 && cost_efficiency(model, network, ranks) < efficiency)
         ranks--;
     return ranks;
 }

@@ -14,6 +14,9 @@ typedef struct {
     double shareable; /* seconds of a step's work that ranks divide, on one rank */
 } CostModel;
 
+/* As fast as shared memory, or as TCP on loopback. */
+typedef enum { NETWORK_FAST, NETWORK_TCP } Network;
+
 /* Seconds of one step. */
 typedef struct {
     double compute, communication;
@@ -22,10 +25,10 @@ typedef struct {
 /* The model of `problem`, whose settings are resolved, given that a step's arithmetic took `seconds` on `ranks`. */
 CostModel cost_model_fit(const Problem *problem, Workload work, const double *costs, int ranks, double seconds);
 
-Prediction cost_predict(const CostModel *model, int ranks);
+Prediction cost_predict(const CostModel *model, Network network, int ranks);
 
 /* The time on one rank over `ranks` times the time on that many. */
-double cost_efficiency(const CostModel *model, int ranks);
+double cost_efficiency(const CostModel *model, Network network, int ranks);
 
 /* The most ranks, up to `most`, whose predicted efficiency is at least `efficiency`. */
-int cost_useful_ranks(const CostModel *model, double efficiency, int most);
+int cost_useful_ranks(const CostModel *model, Network network, double efficiency, int most);

@@ -37,7 +37,8 @@ static json_t *parameters(Arena *arena, const Model *model) {
 static json_t *phases(const Timing *timing) {
     return json_pack("{sfsfsfsfsfsfsf}", "generator", timing->phase[PHASE_GENERATOR], "physics",
                      timing->phase[PHASE_PHYSICS], "critic", timing->phase[PHASE_CRITIC], "communication",
-                     timing->phase[PHASE_COMMUNICATION], "io", timing->io, "setup", timing->setup, "measuring", timing->measuring);
+                     timing->phase[PHASE_COMMUNICATION], "io", timing->io, "setup", timing->setup, "measuring",
+                     timing->measuring);
 }
 
 static void add_outcome(json_t *summary, const Outcome *outcome) {
