@@ -55,3 +55,10 @@ JetTable jets_table(Jets jets) {
     }
     return table;
 }
+
+unsigned domain_sides_at(const Domain *domain, Point point) {
+    unsigned sides = 0;
+    for (int side = 0; side < 2 * domain->dimension; side++)
+        sides |= (unsigned)domain_on_side(domain, point, side) << side;
+    return sides;
+}

@@ -18,6 +18,9 @@ typedef struct {
 /* Whether `point` is on `side`, to within rounding of single-precision coordinates. */
 bool domain_on_side(const Domain *domain, Point point, int side);
 
+/* A bit for each side that `point` is on. */
+unsigned domain_sides_at(const Domain *domain, Point point);
+
 /* Point `index` of the grid with nodes[a] evenly spaced points on axis a; the last axis runs fastest. An axis with
  * one node has it in the middle. */
 Point domain_grid_point(const Domain *domain, const int nodes[MAX_AXES], int index);

@@ -3,7 +3,11 @@
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
+#include <string.h>
 
+#include "base/arena.h"
+#include "kernels/noise.h"
+#include "kernels/product.h"
 #include "kernels/vector.h"
 
 void dense_eigen(int n, double *a, double *values) {
@@ -44,4 +48,53 @@ bool dense_solve(int n, double *a, int columns, double *b) {
     dense_substitute(n, a, false, columns, b);
     dense_substitute(n, a, true, columns, b);
     return true;
+}
+
+static void orthonormalise_rows(int rows, int n, double *a, double *reflectors) {
+    LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, rows, a, n, reflectors);
+    LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, rows, rows, a, n, reflectors);
+}
+
+void dense_leading_eigen(int n, const double *a, int rank, double *values, double *vectors) {
+    enum { EXTRA = 16, ITERATIONS = 3 };
+    Arena *scratch = arena_create();
+    const int m = n > 2 * (rank + EXTRA) ? rank + EXTRA : n;
+    double *all = NEW(scratch, double, m), *small = NEW(scratch, double, (size_t)m *m);
+    if (m == n) {
+        memcpy(small, a, (size_t)n * n * sizeof *a);
+        dense_eigen(n, small, all);
+        memcpy(vectors, small, (size_t)rank * n * sizeof *a);
+    } else {
+        double *span = NEW(scratch, double, (size_t)m *n), *image = NEW(scratch, double, (size_t)m *n);
+        noise_normal((Stream){.purpose = PURPOSE_CALIBRATION}, 0, n, m, image);
+        for (int i = 0; i <= ITERATIONS; i++) {
+            memcpy(span, image, (size_t)m * n * sizeof *a);
+            orthonormalise_rows(m, n, span, all);
+            product_double(0, m, n, n, span, a, image);
+        }
+        product_double(TRANSPOSE_B, m, m, n, span, image, small);
+        dense_eigen(m, small, all);
+        product_double(0, rank, n, m, small, span, vectors);
+    }
+    memcpy(values, all, rank * sizeof *values);
+    arena_destroy(scratch);
+}
+
+void dense_compose(int n, const double *vectors, const double *values, double *a) {
+    Arena *scratch = arena_create();
+    double *scaled = NEW(scratch, double, (size_t)n *n);
+    for (int i = 0; i < n; i++)
+        vector_affine(n, values[i], 0, vectors + (size_t)i * n, scaled + (size_t)i * n);
+    product_double(TRANSPOSE_A, n, n, n, vectors, scaled, a);
+    arena_destroy(scratch);
+}
+
+void dense_power(int n, double *a, double floor, double exponent) {
+    Arena *scratch = arena_create();
+    double *vectors = COPY(scratch, double, a, (size_t)n *n), *values = NEW(scratch, double, n);
+    dense_eigen(n, vectors, values);
+    for (int i = 0; i < n; i++)
+        values[i] = pow(fmax(values[i], floor), exponent);
+    dense_compose(n, vectors, values, a);
+    arena_destroy(scratch);
 }

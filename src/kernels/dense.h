@@ -15,3 +15,13 @@ void dense_substitute(int n, const double *l, bool transposed, int columns, doub
 
 /* Overwrites b[n][columns] with inverse(A) b, and a with its factor. False unless A is positive definite. */
 bool dense_solve(int n, double *a, int columns, double *b);
+
+/* The `rank` largest eigenvalues of a positive semi-definite a[n][n], and their vectors[rank][n]. Where n is far
+ * above `rank` they come from subspace iteration: the last few are then rough, but each value is its vector's own. */
+void dense_leading_eigen(int n, const double *a, int rank, double *values, double *vectors);
+
+/* a[n][n] = sum_i values[i] vectors[i] vectors[i]', for vectors[n][n]. */
+void dense_compose(int n, const double *vectors, const double *values, double *a);
+
+/* Overwrites a[n][n] with its power `exponent`, after raising its eigenvalues to at least `floor`. */
+void dense_power(int n, double *a, double floor, double exponent);

@@ -71,6 +71,12 @@ VECTORISED void vector_affine(size_t count, double factor, double offset, const 
         y[i] = factor * x[i] + offset;
 }
 
+VECTORISED void vector_blend(size_t count, double share, const double *x, double *y) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        y[i] += share * (x[i] - y[i]);
+}
+
 VECTORISED double vector_sum(size_t count, const double *x) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)

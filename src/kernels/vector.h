@@ -17,6 +17,9 @@ void vector_add(size_t count, double factor, const double *x, double *y);
 /* y = factor * x + offset */
 void vector_affine(size_t count, double factor, double offset, const double *x, double *y);
 
+/* y += share * (x - y) */
+void vector_blend(size_t count, double share, const double *x, double *y);
+
 double vector_sum(size_t count, const double *x);
 double vector_dot(size_t count, const double *x, const double *y);
 

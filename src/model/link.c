@@ -84,8 +84,7 @@ Source *link_exp(Arena *arena, const Source *latent) {
 }
 
 static Expr fixed_value(const Problem *problem, int side) {
-    const Expr condition = problem->system.boundary[side];
-    const Expr value = condition == NO_EXPR ? NO_EXPR : expr_isolate(problem->graph, condition, problem->unknown);
+    const Expr value = problem->dirichlet[side];
     for (int s = problem->domain.dimension; value != NO_EXPR && s < problem->symbol_count; s++)
         if (expr_uses(problem->graph, value, s))
             return NO_EXPR;

@@ -10,7 +10,6 @@
 Places places_of_symbol(Arena *arena, const Problem *problem, int symbol, int count) {
     const Symbol *own = &problem->symbols[symbol];
     const Domain *domain = &problem->domain;
-    const unsigned sides = problem->sides[symbol];
     int nodes[MAX_AXES], total = 1;
     for (int a = 0; a < MAX_AXES; a++)
         nodes[a] = 1;
@@ -20,10 +19,7 @@ Places places_of_symbol(Arena *arena, const Problem *problem, int symbol, int co
     Places places = {0, NEW(arena, Point, total)};
     for (int i = 0; i < total; i++) {
         const Point point = domain_grid_point(domain, nodes, i);
-        bool inside = sides == 0;
-        for (int side = 0; side < 2 * domain->dimension; side++)
-            inside |= sides >> side & 1 && domain_on_side(domain, point, side);
-        if (inside)
+        if (problem_lives_at(problem, symbol, point))
             places.points[places.count++] = point;
     }
     return places;

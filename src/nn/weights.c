@@ -4,7 +4,8 @@
 
 Weights *weights_create(Arena *arena) {
     Weights *weights = NEW(arena, Weights, 1);
-    *weights = (Weights){arena, .value = NEW(arena, double, 0), .gradient = NEW(arena, double, 0), .version = 1};
+    *weights =
+        (Weights){arena, .value = NEW(arena, double, 0), .gradient = NEW(arena, double, WEIGHTS_SPARE), .version = 1};
     return weights;
 }
 
@@ -14,7 +15,7 @@ size_t weights_add(Weights *weights, size_t count) {
     if (weights->count > weights->capacity) {
         weights->capacity = 2 * weights->count;
         weights->value = arena_copy(weights->arena, weights->value, offset, weights->capacity, sizeof(double));
-        weights->gradient = NEW(weights->arena, double, weights->capacity);
+        weights->gradient = NEW(weights->arena, double, weights->capacity + WEIGHTS_SPARE);
     }
     return offset;
 }

@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* Room after the gradient for a few numbers that are to be reduced in the same message. */
+enum { WEIGHTS_SPARE = 8 };
+
 typedef struct {
     Arena *arena;
     size_t count, capacity;

@@ -49,6 +49,14 @@ void context_broadcast(const Context *context, void *data, size_t bytes) {
         MPI_Bcast((char *)data + done, piece_at(done, bytes), MPI_BYTE, 0, context->comm);
 }
 
+void context_pass(const Context *context, int from, void *data, size_t bytes) {
+    for (size_t done = 0; done < bytes && from != 0; done += PIECE)
+        if (context->rank == 0)
+            MPI_Recv((char *)data + done, piece_at(done, bytes), MPI_BYTE, from, 0, context->comm, MPI_STATUS_IGNORE);
+        else
+            MPI_Send((char *)data + done, piece_at(done, bytes), MPI_BYTE, 0, 0, context->comm);
+}
+
 Range range_share(int64_t total, int part, int parts) {
     const int64_t first = total * part / parts;
     return (Range){first, total * (part + 1) / parts - first};

@@ -29,6 +29,9 @@ void context_sum(const Context *context, double *values, size_t count);
 /* Copies rank 0's `bytes` at `data` to all ranks. Collective. */
 void context_broadcast(const Context *context, void *data, size_t bytes);
 
+/* Copies rank `from`'s `bytes` at `data` to rank 0. Those two ranks call it. */
+void context_pass(const Context *context, int from, void *data, size_t bytes);
+
 typedef struct {
     int64_t first, count;
 } Range;

@@ -58,16 +58,9 @@ const char *side_name(int side) {
     return names[side];
 }
 
-static unsigned sides_at(const Domain *domain, Point point) {
-    unsigned sides = 0;
-    for (int side = 0; side < 2 * domain->dimension; side++)
-        sides |= (unsigned)domain_on_side(domain, point, side) << side;
-    return sides;
-}
-
 /* The sides through `point` whose conditions give the unknown's value outright. */
 static unsigned dirichlet_sides(const Problem *problem, Point point) {
-    unsigned sides = sides_at(&problem->domain, point);
+    unsigned sides = domain_sides_at(&problem->domain, point);
     for (int side = 0; side < MAX_SIDES; side++)
         if (problem->dirichlet[side] == NO_EXPR)
             sides &= ~(1U << side);
@@ -93,7 +86,7 @@ bool problem_fixes(const Problem *problem, Point point) {
 }
 
 bool problem_lives_at(const Problem *problem, int symbol, Point point) {
-    return !problem->sides[symbol] || problem->sides[symbol] & sides_at(&problem->domain, point);
+    return !problem->sides[symbol] || problem->sides[symbol] & domain_sides_at(&problem->domain, point);
 }
 
 int problem_grid(Arena *arena, const Problem *problem, int symbol, const int nodes[MAX_AXES], Point **points) {
@@ -111,7 +104,7 @@ int problem_grid(Arena *arena, const Problem *problem, int symbol, const int nod
         for (int i = 0; sides >> side & 1 && i < along[0] * along[1]; i++) {
             Point point = domain_grid_point(domain, along, i);
             point.x[axis] = side % 2 ? domain->high[axis] : domain->low[axis];
-            const bool on_earlier_side = sides_at(domain, point) & sides & ((1U << side) - 1);
+            const bool on_earlier_side = domain_sides_at(domain, point) & sides & ((1U << side) - 1);
             if (!on_earlier_side || shape[1] == 1)
                 (*points)[count++] = point;
         }

@@ -44,8 +44,8 @@ TrainSettings train_defaults(Recipe recipe) {
         .antithetic = true,
         .whiten = true,
         .links = true,
-        .moment_weight = 1,
-        .residual_weight = 1,
+        .moment_weight = 5,
+        .residual_weight = 100,
         .checkpoint_every = 300,
     };
     return recipe == RECIPE_PAPER ? paper : fast;

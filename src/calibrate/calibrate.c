@@ -1,0 +1,227 @@
+#include "calibrate/calibrate.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+#include "base/numeric.h"
+#include "base/tune.h"
+#include "calibrate/study.h"
+#include "model/link.h"
+#include "pde/solver.h"
+
+static const char WARNING_NAME[] = "derived/warnings/%d";
+
+bool problem_is_solvable(const Problem *problem) {
+    Error ignored;
+    return problem->unknown != NO_SYMBOL && solver_accepts(problem, &problem->system, &ignored) == STATUS_OK;
+}
+
+void study_warn(Study *study, const char *format, ...) {
+    Error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.text, sizeof warning.text, format, arguments);
+    va_end(arguments);
+    archive_put_text(study->derived, arena_format(study->arena, WARNING_NAME, study->warning_count++), warning.text);
+}
+
+int calibration_warnings(Arena *arena, const Archive *derived, const char ***warnings) {
+    int count = 0;
+    while (archive_has(derived, arena_format(arena, WARNING_NAME, count)))
+        count++;
+    *warnings = NEW(arena, const char *, count);
+    for (int i = 0; i < count; i++)
+        (*warnings)[i] = archive_text(derived, arena_format(arena, WARNING_NAME, i));
+    return count;
+}
+
+void calibration_resolve(const Archive *derived, Problem *problem) {
+    problem->train.noise_dim = (int)archive_number(derived, "derived/noise_dim", 0);
+    problem->train.width = (int)archive_number(derived, "derived/width", 0);
+    problem->mesh[0] = (int)archive_number(derived, "derived/mesh_x", 0);
+    problem->mesh[1] = (int)archive_number(derived, "derived/mesh_y", 0);
+}
+
+/* What the unknown's sensors say of the inputs lies in the small eigenvalues, which a larger ridge would hide. */
+static void observe_groups(Study *study, const Columns *columns, const Summary *summaries) {
+    const Problem *problem = &study->problem;
+    for (int g = 0; g < problem->group_count; g++) {
+        const bool witnessed = study->witnesses > 0 && sensors_of(&columns[g].sensors, problem->unknown).count > 0;
+        const double ridge = witnessed ? TUNE("RIDGE1", 1e-3) : TUNE("RIDGE0", 0.03);
+        study->evidence[g] = evidence_of(study->arena, problem, &columns[g], &summaries[g]);
+        study->observations[g] = observation_derive(study->arena, &columns[g], &summaries[g], true, ridge);
+        const Observation trained = problem->train.whiten
+                                        ? study->observations[g]
+                                        : observation_derive(study->arena, &columns[g], &summaries[g], false, 0);
+        observation_put(study->derived, g, &trained);
+    }
+}
+
+static int count_witnesses(const Study *study, const Columns *columns) {
+    const Problem *problem = &study->problem;
+    Sensors *sensors = NEW(study->arena, Sensors, problem->group_count);
+    for (int g = 0; g < problem->group_count; g++)
+        for (int c = 0; c < columns[g].sensors.count; c++) {
+            const Point point = columns[g].sensors.point[c];
+            if (c == 0)
+                sensors[g] =
+                    (Sensors){0, NEW(study->arena, int, columns[g].all), NEW(study->arena, Point, columns[g].all)};
+            if (columns[g].sensors.symbol[c] == problem->unknown &&
+                !(domain_sides_at(&problem->domain, point) & link_fixed_sides(problem)))
+                sensors[g].symbol[sensors[g].count] = problem->unknown, sensors[g].point[sensors[g].count++] = point;
+        }
+    return places_of_sensors(study->arena, sensors, problem->group_count, problem->unknown).count;
+}
+
+/* The unknown's range as its sensors show it, until a trial solution shows it better. */
+static void range_from_sensors(Study *study) {
+    Blueprint *blueprint = &study->drafts[study->problem.unknown].blueprint;
+    blueprint->low = blueprint->offset - blueprint->scale, blueprint->high = blueprint->offset + blueprint->scale;
+    for (const Evidence *evidence = study->evidence; evidence < study->evidence + study->problem.group_count;
+         evidence++)
+        for (int c = 0; c < evidence->sensors->count; c++)
+            if (evidence->sensors->symbol[c] == study->problem.unknown) {
+                blueprint->low = fmin(blueprint->low, evidence->mean[c] - 2.5 * sqrt(evidence->variance[c]));
+                blueprint->high = fmax(blueprint->high, evidence->mean[c] + 2.5 * sqrt(evidence->variance[c]));
+            }
+}
+
+static void draft_law(Study *study, int symbol) {
+    const Symbol *own = &study->problem.symbols[symbol];
+    const double start = isnan(own->start) ? own->positive : own->start;
+    Blueprint *blueprint = &study->drafts[symbol].blueprint;
+    *blueprint = blueprint_constant(study->arena, start, own->positive || start == 0 ? 1 : fabs(start));
+    blueprint->low = study->drafts[study->problem.unknown].blueprint.low;
+    blueprint->high = study->drafts[study->problem.unknown].blueprint.high;
+}
+
+static void draft_all(Study *study) {
+    const Problem *problem = &study->problem;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
+        study->drafts[s].random =
+            problem->symbols[s].kind == SYMBOL_FIELD && !(s == problem->unknown && study->solvable);
+        if (problem_is_law(problem, s))
+            draft_law(study, s);
+        else
+            draft_symbol(study, s);
+        if (s == problem->unknown)
+            range_from_sensors(study);
+        /* With no solver the unknown is drafted like any field, but only `none` trains it as one. */
+        if (s == problem->unknown && problem->train.physics != PHYSICS_NONE)
+            study->drafts[s].random = false;
+        draft_modes(study, study->arena, s);
+    }
+    draft_noise(study, study->arena);
+}
+
+static void redraft_modes(Study *study) {
+    for (int s = 0; s < study->problem.symbol_count; s++)
+        draft_modes(study, study->arena, s);
+    draft_noise(study, study->arena);
+}
+
+/* Levels first, on a coarse mesh: until they are about right, trial solutions say nothing about the mesh. */
+static Status simulate(Study *study) {
+    Problem *problem = &study->problem;
+    const bool automatic = problem->mesh[0] == 0;
+    for (int a = 0; a < MAX_AXES && automatic; a++)
+        problem->mesh[a] = a >= problem->domain.dimension ? 1 : problem->domain.dimension == 1 ? 129 : 17;
+    if (study->witnesses > 0) {
+        TRY(fit_means(study, true));
+        redraft_modes(study);
+        search_kernels(study);
+    }
+    if (automatic)
+        TRY(choose_mesh(study));
+    if (study->witnesses > 0)
+        TRY(fit_means(study, false));
+    return survey_unknown(study);
+}
+
+static void warn_of_sparsity(Study *study) {
+    const Problem *problem = &study->problem;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
+        const Draft *draft = &study->drafts[s];
+        const char *name = problem->symbols[s].name;
+        const int witnesses = system_uses(problem, &problem->system, s) ? study->witnesses : 0;
+        if (s == problem->unknown && problem->train.physics != PHYSICS_NONE)
+            continue;
+        if (draft->sensed.count == 0 && witnesses == 0)
+            study_warn(study,
+                       "The data leave %s undetermined: no sensor reads it, or anything that depends on it. What "
+                       "the model gives for it is only a starting guess.",
+                       name);
+        else if (draft->random && draft->hidden > 0.1 && witnesses < draft->wanted)
+            study_warn(study,
+                       "The sensors are too sparse for the correlation length of %s: about %.0f%% of its variance "
+                       "lies between them, and is filled in from a fitted kernel, not learnt.",
+                       name, 100 * draft->hidden);
+    }
+}
+
+static void finish(Study *study) {
+    Problem *problem = &study->problem;
+    TrainSettings *train = &problem->train;
+    const bool induced = train->physics == PHYSICS_INDUCED;
+    if (train->width == 0)
+        train->width = train->generator == GENERATOR_POINTWISE ? 128 : 64;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
+        Blueprint *blueprint = &study->drafts[s].blueprint;
+        /* The unknown's network does the solver's job, and needs the most room. */
+        blueprint->width = train->width * (induced && s == problem->unknown ? (int)TUNE("UWIDTH", 2) : 1);
+        blueprint->depth = train->depth + (induced && s == problem->unknown ? (int)TUNE("UDEPTH", 1) : 0);
+        if (train->generator == GENERATOR_POINTWISE && s == problem->unknown && train->links &&
+            link_fixed_sides(problem) && induced)
+            blueprint->offset = 0;
+        blueprint_put(study->derived, problem->symbols[s].name, blueprint);
+        if (TUNE("LOG", 0)) {
+            const Draft *d = &study->drafts[s];
+            fprintf(stderr,
+                    "%s: kind %d len %g %g nug %g amp %g hidden %g modes %d learnt %d seen %d shifts %d centre kind %d "
+                    "len %g\n",
+                    problem->symbols[s].name, d->kernel.kind, d->kernel.length[0], d->kernel.length[1],
+                    d->kernel.nugget, d->amplitude, d->hidden, blueprint->modes.count, blueprint->learnt,
+                    blueprint->local_from, blueprint->shifts.count, blueprint->centre.kernel.kind,
+                    blueprint->centre.kernel.length[0]);
+        }
+    }
+    archive_put_number(study->derived, "derived/noise_dim", train->noise_dim);
+    archive_put_number(study->derived, "derived/width", train->width);
+    archive_put_number(study->derived, "derived/mesh_x", problem->mesh[0]);
+    archive_put_number(study->derived, "derived/mesh_y", problem->mesh[1]);
+    archive_put_number(study->derived, "derived/witnesses", study->witnesses);
+}
+
+static Status run_study(Study *study, const Sensors *sensors, const Columns *columns, const Summary *summaries) {
+    const Problem *problem = &study->problem;
+    study->witnesses = problem->train.physics == PHYSICS_NONE ? 0 : count_witnesses(study, columns);
+    observe_groups(study, columns, summaries);
+    draft_all(study);
+    Status status = study->solvable ? simulate(study) : STATUS_OK;
+    if (status == STATUS_OK && problem->train.physics == PHYSICS_INDUCED)
+        status = design_induced(study, sensors);
+    if (status == STATUS_FAILED)
+        return BAD_INPUT(study->error, "%s: the equation cannot be solved for fields like those measured: %s",
+                         problem->path, study->error->text);
+    TRY(status);
+    warn_of_sparsity(study);
+    finish(study);
+    return STATUS_OK;
+}
+
+Status calibrate(const Problem *problem, const Sensors *sensors, const Columns *columns, const Summary *summaries,
+                 Archive *derived, Error *error) {
+    Arena *arena = arena_create();
+    Study study = {arena,
+                   *problem,
+                   problem->train.noise_dim,
+                   problem->train.physics != PHYSICS_NONE && problem_is_solvable(problem),
+                   .evidence = NEW(arena, Evidence, problem->group_count),
+                   NEW(arena, Observation, problem->group_count),
+                   NEW(arena, Draft, problem->symbol_count),
+                   derived,
+                   .error = error};
+    const Status status = run_study(&study, sensors, columns, summaries);
+    arena_destroy(arena);
+    return status;
+}

@@ -1,0 +1,91 @@
+/* The solver's mesh, and the unknown's size, from trial solutions. */
+#include <math.h>
+
+#include "base/numeric.h"
+#include "base/tune.h"
+#include "calibrate/study.h"
+
+enum { SAMPLES = 32 };
+
+static Status solve_on(const Study *study, Arena *arena, Places places, double **u) {
+    const Readout readout = {expr_symbol(study->problem.graph, study->problem.unknown), places.count, places.points};
+    Model *model = NULL;
+    TRY(trial_model(study, arena, PHYSICS_SOLVER, &model));
+    return trial_run(study, arena, model, &readout, 1, SAMPLES, u);
+}
+
+/* Places that are no mesh's nodes, so that the error of interpolation counts too. */
+static Places probes(const Study *study, Arena *arena) {
+    return places_of_symbol(arena, &study->problem, study->problem.unknown,
+                            study->problem.domain.dimension == 1 ? 62 : 144);
+}
+
+/* The root mean square of a - b, over that of b's spread. */
+static double relative_change(Places places, const double *a, const double *b) {
+    double change = 0, spread = 0, size = 0;
+    for (int p = 0; p < places.count; p++, a += SAMPLES, b += SAMPLES) {
+        double difference[SAMPLES], mean = 0, variance = 0;
+        for (int s = 0; s < SAMPLES; s++)
+            difference[s] = a[s] - b[s];
+        finite_moments(SAMPLES, difference, &mean, &variance);
+        change += square(mean) + variance;
+        finite_moments(SAMPLES, b, &mean, &variance);
+        spread += variance, size += square(mean);
+    }
+    return sqrt(change / (spread > 1e-20 * size ? spread : size + 1e-300));
+}
+
+static void set_cells(Problem *problem, int cells) {
+    for (int a = 0; a < MAX_AXES; a++)
+        problem->mesh[a] = a < problem->domain.dimension ? cells + 1 : 1;
+}
+
+/* Halves the spacing until that hardly changes the solution. Reading the inputs back from the unknown amplifies its
+ * error, so sensors of the unknown call for a finer mesh. */
+Status choose_mesh(Study *study) {
+    Problem *problem = &study->problem;
+    const bool line = problem->domain.dimension == 1;
+    const int most = line ? 2048 : 64;
+    const double tolerance = (line ? 0.002 : 0.008) * (study->witnesses > 0 ? 1 : 2);
+    Arena *scratch = arena_child(study->arena);
+    const Places places = probes(study, scratch);
+    double *finer = NULL, *coarser = NULL, change = INFINITY;
+    int cells = line ? 64 : 16;
+    for (;; cells *= 2, coarser = finer) {
+        set_cells(problem, cells);
+        const Status status = solve_on(study, scratch, places, &finer);
+        if (status != STATUS_OK && (status == STATUS_BAD_INPUT || cells >= most))
+            return status;
+        finer = status == STATUS_OK ? finer : NULL;
+        change = coarser && finer ? relative_change(places, coarser, finer) : INFINITY;
+        if (change <= tolerance || cells >= most)
+            break;
+    }
+    /* The finer of the two has about a third of their difference as its error. */
+    set_cells(problem, change <= tolerance ? cells / 2 : cells);
+    if (change > 10 * tolerance && isfinite(change) && problem->train.physics == PHYSICS_SOLVER)
+        study_warn(study,
+                   "With %d nodes per axis, the discretisation's error is still about %.0f%% of the spread of %s; set "
+                   "a larger `mesh`.",
+                   cells + 1, 100 * change / 3, problem->symbols[problem->unknown].name);
+    arena_destroy(scratch);
+    return STATUS_OK;
+}
+
+Status survey_unknown(Study *study) {
+    Arena *scratch = arena_child(study->arena);
+    const Places places = probes(study, scratch);
+    double *u = NULL, offset = 0, spread = 0, low = INFINITY, high = -INFINITY;
+    TRY(solve_on(study, scratch, places, &u));
+    for (int p = 0; p < places.count; p++) {
+        double mean = 0, variance = 0;
+        finite_moments(SAMPLES, u + (size_t)p * SAMPLES, &mean, &variance);
+        offset += mean / places.count, spread += variance / places.count;
+        low = fmin(low, mean - 2.5 * sqrt(variance)), high = fmax(high, mean + 2.5 * sqrt(variance));
+    }
+    Blueprint *blueprint = &study->drafts[study->problem.unknown].blueprint;
+    *blueprint = blueprint_constant(study->arena, offset, high > low ? fmax(sqrt(spread), 1e-3 * (high - low)) : 1);
+    blueprint->low = low, blueprint->high = high;
+    arena_destroy(scratch);
+    return STATUS_OK;
+}
