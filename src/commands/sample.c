@@ -19,6 +19,10 @@ static Status check_output(Arena *arena, const SampleRequest *request, const Pro
 
 static Status open_sampler(Arena *arena, Context *context, const SampleRequest *request, Sampler **sampler) {
     const char *path = arena_format(arena, "%s/model.h5", request->folder);
+    const char *fitted = arena_format(arena, "%s/fit.h5", request->folder);
+    if (context_agree(context, context->rank == 0 && file_exists(fitted) ? STATUS_BAD_INPUT : STATUS_OK) != STATUS_OK)
+        return BAD_INPUT(&context->error, "%s holds a fit, in which nothing is random; its one solution is in %s",
+                         request->folder, fitted);
     TRY(context_agree(context, context->rank > 0 || file_exists(path)
                                    ? STATUS_OK
                                    : BAD_INPUT(&context->error,

@@ -1,19 +1,12 @@
 /* summary.json. */
-#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
-#include "io/files.h"
+#include "io/json.h"
 #include "kernels/product.h"
 #include "train/run.h"
 
 enum { SUMMARY_FORMAT = 1 };
-
-static json_t *number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
 
 static double parameter_value(Arena *arena, const Model *model, int symbol) {
     const Point anywhere = {{model->problem->domain.low[0], model->problem->domain.low[1]}};
@@ -30,7 +23,7 @@ static json_t *parameters(Arena *arena, const Model *model) {
     for (int symbol = 0; symbol < model->problem->symbol_count; symbol++)
         if (model->problem->symbols[symbol].kind == SYMBOL_PARAMETER)
             json_object_set_new(object, model->problem->symbols[symbol].name,
-                                number(parameter_value(arena, model, symbol)));
+                                json_number_or_null(parameter_value(arena, model, symbol)));
     return object;
 }
 
@@ -44,8 +37,9 @@ static json_t *phases(const Timing *timing) {
 static void add_outcome(json_t *summary, const Outcome *outcome) {
     json_t *errors = json_object();
     for (const FieldError *field = outcome->errors; field < outcome->errors + outcome->error_count; field++)
-        json_object_set_new(errors, field->name,
-                            json_pack("{soso}", "mean", number(field->mean), "std", number(field->std)));
+        json_object_set_new(
+            errors, field->name,
+            json_pack("{soso}", "mean", json_number_or_null(field->mean), "std", json_number_or_null(field->std)));
     json_object_set_new(summary, "verdict", json_string(outcome->word));
     json_object_set_new(summary, "verdict_text", json_string(outcome->text));
     json_object_set_new(summary, "errors", errors);
@@ -67,12 +61,12 @@ static json_t *describe(Arena *arena, const Run *run, const Outcome *outcome) {
     json_t *summary =
         json_pack("{sisssbsisi}", "format", SUMMARY_FORMAT, "version", PIGAN_VERSION, "finished", outcome != NULL,
                   "steps", trainer_steps_done(run->trainer), "ranks", (int)timing->ranks);
-    json_object_set_new(summary, "seconds_per_step", number(timing->stepping / timing->steps));
-    json_object_set_new(summary, "seconds", number(timing->earlier_stepping + timing->stepping));
+    json_object_set_new(summary, "seconds_per_step", json_number_or_null(timing->stepping / timing->steps));
+    json_object_set_new(summary, "seconds", json_number_or_null(timing->earlier_stepping + timing->stepping));
     json_object_set_new(summary, "timed_steps", json_integer((json_int_t)timing->steps));
     json_object_set_new(summary, "phase_seconds", phases(timing));
     json_object_set_new(summary, "bytes_per_rank", memory(run));
-    json_object_set_new(summary, "flops_per_step", number(trainer_workload(run->trainer).flops));
+    json_object_set_new(summary, "flops_per_step", json_number_or_null(trainer_workload(run->trainer).flops));
     json_object_set_new(summary, "kernels", json_string(kernels));
     json_object_set_new(summary, "failed_solves", json_integer(trainer_failed_solves(run->trainer)));
     json_object_set_new(summary, "parameters", parameters(arena, trainer_model(run->trainer)));
@@ -81,21 +75,12 @@ static json_t *describe(Arena *arena, const Run *run, const Outcome *outcome) {
     return summary;
 }
 
-static Status write_json(Arena *arena, const json_t *summary, const char *path, Error *error) {
-    char *text = json_dumps(summary, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    if (!text)
-        return FAILURE(error, "%s: out of memory", path);
-    arena_defer(arena, free, text);
-    const char *lines = arena_format(arena, "%s\n", text);
-    return file_write(path, lines, strlen(lines), error);
-}
-
 Status run_write_summary(const Run *run, const Outcome *outcome) {
     Arena *scratch = arena_create();
     json_t *summary = describe(scratch, run, outcome);
     Status status = STATUS_OK;
     if (run->context->rank == 0)
-        status = write_json(scratch, summary, run_path(run, scratch, "summary.json"), &run->context->error);
+        status = json_write(scratch, summary, run_path(run, scratch, "summary.json"), &run->context->error);
     json_decref(summary);
     arena_destroy(scratch);
     return context_agree(run->context, status);

@@ -1,0 +1,79 @@
+#include "fit/ridge.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "kernels/dense.h"
+#include "kernels/product.h"
+#include "kernels/vector.h"
+
+struct Ridge {
+    int rows, columns, size;
+    double *scales;         /* [columns]: damping^(-1/2) */
+    double *scaled;         /* [rows][columns]: B, the matrix with its columns scaled */
+    double *factor, *spare; /* [size][size]; the first is the Cholesky factor of I + B'B, or of I + BB' */
+};
+
+double ridge_bytes(double rows, double columns) {
+    return sizeof(double) * (rows * columns + 2 * square(fmin(rows, columns)));
+}
+
+Ridge *ridge_create(Arena *arena, int rows, int columns) {
+    const size_t size = min_int(rows, columns);
+    Ridge *ridge = NEW(arena, Ridge, 1);
+    *ridge = (Ridge){.rows = rows,
+                     .columns = columns,
+                     .size = (int)size,
+                     .scales = NEW(arena, double, columns),
+                     .scaled = NEW(arena, double, (size_t)rows *columns),
+                     .factor = NEW(arena, double, size *size),
+                     .spare = NEW(arena, double, size *size)};
+    return ridge;
+}
+
+static bool is_tall(const Ridge *ridge) {
+    return ridge->size == ridge->columns;
+}
+
+static void set_identity(int n, double *a) {
+    vector_fill((size_t)n * n, 0, a);
+    for (size_t i = 0; i < (size_t)n; i++)
+        a[i * n + i] = 1;
+}
+
+bool ridge_factor(Ridge *ridge, const double *a, const double *damping) {
+    const size_t columns = ridge->columns;
+    for (size_t c = 0; c < columns; c++)
+        ridge->scales[c] = 1 / sqrt(damping[c]);
+    for (size_t r = 0; r < (size_t)ridge->rows; r++)
+        for (size_t c = 0; c < columns; c++)
+            ridge->scaled[r * columns + c] = a[r * columns + c] * ridge->scales[c];
+    set_identity(ridge->size, ridge->factor);
+    product_double(ACCUMULATE | (is_tall(ridge) ? TRANSPOSE_A : TRANSPOSE_B), ridge->size, ridge->size,
+                   max_int(ridge->rows, ridge->columns), ridge->scaled, ridge->scaled, ridge->factor);
+    return dense_cholesky(ridge->size, ridge->factor);
+}
+
+static void divide(const Ridge *ridge, double *x) {
+    dense_substitute(ridge->size, ridge->factor, false, 1, x);
+    dense_substitute(ridge->size, ridge->factor, true, 1, x);
+}
+
+void ridge_solve(Ridge *ridge, const double *b, double *x) {
+    if (!is_tall(ridge)) {
+        b = memcpy(ridge->spare, b, ridge->rows * sizeof *b);
+        divide(ridge, ridge->spare);
+    }
+    product_double(0, 1, ridge->columns, ridge->rows, b, ridge->scaled, x);
+    if (is_tall(ridge))
+        divide(ridge, x);
+    for (int c = 0; c < ridge->columns; c++)
+        x[c] *= ridge->scales[c];
+}
+
+double ridge_freedom(Ridge *ridge) {
+    set_identity(ridge->size, ridge->spare);
+    dense_substitute(ridge->size, ridge->factor, false, ridge->size, ridge->spare);
+    return ridge->size - vector_dot((size_t)ridge->size * ridge->size, ridge->spare, ridge->spare);
+}
