@@ -201,6 +201,11 @@ void chart_to_svg(Text *svg, const Chart *chart) {
         include_series(&plot, &chart->series[s]);
     if (chart->from_zero)
         axis_include(&plot.y, 0);
+    /* Otherwise the noise of a level curve would fill the picture. */
+    if (chart->log_y && plot.y.high < 1.5 * plot.y.low) {
+        axis_include(&plot.y, plot.y.high * 1.2);
+        axis_include(&plot.y, plot.y.low / 1.2);
+    }
     axis_finish(&plot.y, 0.06, 6);
     plot.x.from = svg_margin(&plot.y);
     plot.x.to = FIGURE_WIDTH - RIGHT_MARGIN;

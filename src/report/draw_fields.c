@@ -70,7 +70,7 @@ static void add_truth(Sketch *sketch, const Field *field, const char *label, con
 }
 
 static void add_sensors(Sketch *sketch, const Field *field, int column) {
-    sketch_add(sketch, (Series){"measured at sensors", MARK_POINTS, 1, field->sensor_count, field->sensors[SENSOR_X],
+    sketch_add(sketch, (Series){"sensors", MARK_POINTS, 1, field->sensor_count, field->sensors[SENSOR_X],
                                 field->sensors[column], NULL});
 }
 

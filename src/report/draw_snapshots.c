@@ -1,4 +1,6 @@
 /* Generated against measured snapshots, from a cohort's first run. */
+#include <math.h>
+
 #include "report/sections.h"
 #include "stats/record.h"
 
@@ -33,10 +35,15 @@ static void draw_spectrum(const Section *section, const Result *run, int item, c
 
 static void draw_correlations(const Section *section, const Result *run, int item, const char *name) {
     Sketch sketch = both_sides(run, "correlations", item, MARK_THIN, MARK_CLOUD);
-    sketch.series[0].label = "agreement";
+    double ends[] = {NAN, NAN};
+    for (int i = 0; i < sketch.series[0].count; i++) {
+        ends[0] = fmin(ends[0], sketch.series[0].x[i]);
+        ends[1] = fmax(ends[1], sketch.series[0].x[i]);
+    }
+    sketch.series[0] = (Series){"agreement", MARK_THIN, STYLE_REFERENCE, 2, ends, ends, NULL};
     sketch.series[1].label = "a pair of sensors";
     sketch_draw(section, &sketch,
-                (Chart){section_title(section, "Correlations of", name), .x_label = "measured correlation",
+                (Chart){section_title(section, "Correlations between", name), .x_label = "measured correlation",
                         .y_label = "generated correlation"});
 }
 

@@ -154,9 +154,12 @@ Table table_of_settings(const Section *section) {
     return grid.table;
 }
 
-static const char *score_text(Arena *arena, Score score) {
+static const char *score_text(Arena *arena, const Cohort *cohort, const char *name) {
+    const Score score = score_of(arena, cohort, name);
     /* Enough digits to show the spread, and never fewer than three. */
-    const double shown = score.spread > 0 ? ceil(log10(fabs(score.mean) / score.spread)) + 1 : 4;
+    const double shown = score.spread > 0    ? ceil(log10(fabs(score.mean) / score.spread)) + 1
+                         : strchr(name, '%') ? 3
+                                             : 4;
     const int digits = (int)fmin(fmax(shown, 3), 6);
     const char *text = number_text(arena, score.mean, digits);
     if (!isnan(score.spread))
@@ -179,8 +182,7 @@ Table table_of_scores(const Section *section) {
     for (int n = 0; n < names.count; n++) {
         put_text(&grid, names.names[n]);
         for (int c = 0; c < section->family.count; c++)
-            put_text(&grid,
-                     score_text(section->arena, score_of(section->arena, &section->family.cohorts[c], names.names[n])));
+            put_text(&grid, score_text(section->arena, &section->family.cohorts[c], names.names[n]));
     }
     return grid.table;
 }

@@ -19,7 +19,7 @@ void svg_label(Text *svg, double x, double y, const char *anchor, int angle, int
 }
 
 int svg_margin(const Axis *y) {
-    return 30 + CHARACTER * (y->longest_label < 4 ? 4 : y->longest_label);
+    return 30 + (CHARACTER + 1) * (y->longest_label < 4 ? 4 : y->longest_label);
 }
 
 void svg_finish_across(Axis *x, double margin) {

@@ -9,7 +9,7 @@ static const double TOLERANCE[ASPECT_COUNT] = {
     [ASPECT_MEAN] = 0.04, [ASPECT_SPREAD] = 0.04, [ASPECT_SHAPE] = 0.012, [ASPECT_CORRELATION] = 0.04};
 
 /* A smooth field's sensors all err together, so a root mean square may be as uncertain as a single number. */
-static const double SIGMAS = 3.5;
+static const double SIGMAS = 3;
 
 /* The largest of many gaps is allowed this many times the limit of their root mean square. */
 static const double LONE_FACTOR = 2;
@@ -72,19 +72,18 @@ static bool judge(Check *check, int count, const Item *items) {
     check->gap = sqrt(gap / weight);
     check->noise = sqrt(variance / weight);
     check->limit = hypot(SIGMAS * check->noise, TOLERANCE[check->aspect]);
-    check->score = check->gap / check->limit;
+    double lone_score = 0;
     check->worst_sensor = -1;
-    if (check->score > 1)
-        return true;
     for (int i = 0; i < count; i++) {
         /* A sensor that was read in few blocks has a poor estimate of its own noise, so the others' sets a floor. */
         const double noise = sqrt(fmax(items[i].variance, variance / count / items[i].weight));
         const double score = sqrt(items[i].gap) / (LONE_FACTOR * hypot(SIGMAS * noise, TOLERANCE[check->aspect]));
-        if (score > check->score && !isnan(items[i].variance)) {
-            check->score = score;
-            check->worst_sensor = items[i].sensor;
+        if (score > lone_score && !isnan(items[i].variance)) {
+            lone_score = score;
+            check->worst_sensor = sqrt(items[i].gap) > LONE_FACTOR * check->gap ? items[i].sensor : -1;
         }
     }
+    check->score = fmax(check->gap / check->limit, lone_score);
     return true;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     double gap, noise; /* root mean squares over the sensors: of the differences, and of their sampling errors */
     double limit;      /* of the gap */
     double score;      /* past 1, the gap or that of a single sensor is more than noise and tolerance explain */
-    int worst_sensor;  /* the sensor that decided the score, or -1 if all together did */
+    int worst_sensor;  /* one whose gap is far above the others', or -1 */
 } Check;
 
 typedef struct {
