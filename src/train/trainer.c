@@ -5,7 +5,6 @@
 #include "base/numeric.h"
 #include "base/tune.h"
 #include "calibrate/calibrate.h"
-#include "kernels/product.h"
 #include "model/induced.h"
 #include "model/solved.h"
 #include "pde/solver.h"
@@ -240,8 +239,6 @@ static void weigh(Trainer *trainer) {
 }
 
 static void announce(const Trainer *trainer, bool chosen) {
-    static const char *const physics[] = {
-        [PHYSICS_INDUCED] = "induced", [PHYSICS_SOLVER] = "solver", [PHYSICS_NONE] = "none"};
     const Problem *problem = trainer->problem;
     Error reason;
     if (chosen && problem->train.physics == PHYSICS_INDUCED &&
@@ -250,11 +247,6 @@ static void announce(const Trainer *trainer, bool chosen) {
                        reason.text);
     if (problem->train.precision == PRECISION_BF16)
         context_notice(trainer->context, "bf16 matrix products are not available here; using fp32");
-    char kernels[128];
-    product_describe(kernels, sizeof kernels);
-    context_notice(trainer->context, "%s recipe, physics: %s, noise dimension %d, %d rank%s, %s",
-                   problem->train.recipe == RECIPE_PAPER ? "paper" : "fast", physics[problem->train.physics],
-                   problem->train.noise_dim, trainer->context->ranks, trainer->context->ranks == 1 ? "" : "s", kernels);
 }
 
 Status trainer_create(Arena *arena, Context *context, Problem *problem, const Dataset *datasets,
