@@ -38,8 +38,11 @@ static const char *launcher_rank(void) {
 static void shorten_mpi_start(void) {
     const char *ranks = getenv("OMPI_COMM_WORLD_SIZE"), *local = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     const bool alone = !launcher_rank() && !getenv("SLURM_STEP_ID");
-    if (alone)
+    if (alone) {
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        /* All such processes would share one scratch folder, which each removes under the others as it ends. */
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+    }
     if (alone || (ranks && local && strcmp(ranks, local) == 0))
         setenv("OMPI_MCA_pml", "ob1", 0);
 }
