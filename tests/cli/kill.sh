@@ -7,7 +7,7 @@ RANDOM=1
 
 # With a checkpoint after every step, most moments fall in a write.
 train() {
-    on_ranks "$1" "$pigan" train three.yaml --out "$2" --set train.steps=60 --set train.checkpoint_every=0
+    on_ranks "$1" "$pigan" train three.yaml --out "$2" --set train.steps=40 --set train.checkpoint_every=0
 }
 
 milliseconds=()
@@ -22,10 +22,14 @@ while ((kills < ${KILLS:-4})); do
     ranks=$((1 + kills % 2))
     rm -rf run
     train "$ranks" run >/dev/null 2>&1 &
+    job=$!
     sleep "$((RANDOM % milliseconds[ranks]))e-3"
-    mapfile -t victims < <(descendants $!)
+    mapfile -t victims < <(descendants "$job")
     kill -9 "${victims[@]}" 2>/dev/null || true
-    if wait $!; then continue; fi
+    if wait "$job"; then
+        milliseconds[ranks]=$((milliseconds[ranks] * 3 / 4 + 1))
+        continue
+    fi
     kills=$((kills + 1))
     if compgen -G 'run/*.partial' >/dev/null; then in_writes=$((in_writes + 1)); fi
     expect 0 train "$ranks" run
