@@ -52,23 +52,21 @@ add_library(pigan_core STATIC $<TARGET_OBJECTS:pigan_objects> $<TARGET_OBJECTS:p
 target_link_libraries(pigan_core PUBLIC pigan_options)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(pigan ${cli_sources} $<TARGET_OBJECTS:pigan_objects> $<TARGET_OBJECTS:pigan_objects_double>)
-target_link_libraries(pigan PRIVATE pigan_options)
-# While modules are landing: a call into one that is not there yet crashes, and the rest of the program works.
-target_link_options(pigan PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-in-object-files)
+add_executable(pigan ${cli_sources})
+target_link_libraries(pigan PRIVATE pigan_core)
 
 add_library(pigan_library SHARED $<TARGET_OBJECTS:pigan_objects> $<TARGET_OBJECTS:pigan_objects_double>)
 set_target_properties(pigan_library PROPERTIES OUTPUT_NAME pigan EXPORT_NAME pigan VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} EXCLUDE_FROM_ALL ON)
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(pigan_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pigan_library PUBLIC MPI::MPI_C PRIVATE pigan_options)
-target_link_options(pigan_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(pigan_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+                    LINKER:--no-undefined)
 
-# The benchmarks' user of the C interface, and the example, which is built here so that it stays right.
 add_executable(pigan_bench_api EXCLUDE_FROM_ALL bench/api.c)
 target_link_libraries(pigan_bench_api PRIVATE pigan_library)
-add_executable(pigan_example EXCLUDE_FROM_ALL examples/sample/sample.c)
+add_executable(pigan_example examples/sample/sample.c)
 target_link_libraries(pigan_example PRIVATE pigan_library)
 
 include(cmake/Install.cmake)
