@@ -64,19 +64,21 @@ target_link_libraries(pigan_library PUBLIC MPI::MPI_C PRIVATE pigan_options)
 target_link_options(pigan_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
                     LINKER:--no-undefined)
 
-add_executable(pigan_bench_api EXCLUDE_FROM_ALL bench/api.c)
-target_link_libraries(pigan_bench_api PRIVATE pigan_library)
 add_executable(pigan_example examples/sample/sample.c)
 target_link_libraries(pigan_example PRIVATE pigan_library)
 
 include(cmake/Install.cmake)
 
-add_executable(pigan_bench_solves EXCLUDE_FROM_ALL bench/solves.c)
-target_link_libraries(pigan_bench_solves PRIVATE pigan_core)
-add_executable(pigan_bench_messages EXCLUDE_FROM_ALL bench/messages.c)
-target_link_libraries(pigan_bench_messages PRIVATE pigan_core)
-add_executable(pigan_bench_distance EXCLUDE_FROM_ALL bench/distance.c)
-target_link_libraries(pigan_bench_distance PRIVATE pigan_core)
+# bench/NAME.c is the target pigan_bench_NAME. They are built with the tests, so that they keep compiling.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
+foreach(file IN LISTS benchmarks)
+  get_filename_component(name ${file} NAME_WE)
+  add_executable(pigan_bench_${name} ${file})
+  target_link_libraries(pigan_bench_${name} PRIVATE $<IF:$<STREQUAL:${name},api>,pigan_library,pigan_core>)
+  if(NOT BUILD_TESTING)
+    set_target_properties(pigan_bench_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -41,10 +41,11 @@ static void print_layout(Arena *arena, const Survey *survey, int ranks, FILE *ou
     for (int group = 0; group < groups; group++) {
         const Dataset *dataset = &survey->datasets[group];
         const int first = (int)hosts[group].first, count = (int)hosts[group].count;
-        fprintf(out, "  group %d: %s; %lld snapshots of %d sensors; %s\n", group,
+        fprintf(out, "  group %d: %s; %lld snapshots of %d sensor%s; %s\n", group,
                 count == 1 ? arena_format(arena, "rank %d", first)
                            : arena_format(arena, "ranks %d-%d", first, first + count - 1),
-                (long long)dataset->rows, dataset->sensors.count, dataset->name);
+                (long long)dataset->rows, dataset->sensors.count, dataset->sensors.count == 1 ? "" : "s",
+                dataset->name);
     }
 }
 

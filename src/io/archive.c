@@ -40,11 +40,13 @@ static const Entry *find(const Archive *archive, const char *name) {
 
 static Entry *put(Archive *archive, const char *name, int rows, int columns, const void *data) {
     Entry **link = &archive->first;
-    while (*link && strcmp((*link)->name, name) != 0)
+    /* In order of name, so that equal archives make equal files. */
+    while (*link && strcmp((*link)->name, name) < 0)
         link = &(*link)->next;
-    if (!*link) {
-        *link = NEW(archive->arena, Entry, 1);
-        (*link)->name = arena_format(archive->arena, "%s", name);
+    if (!*link || strcmp((*link)->name, name) != 0) {
+        Entry *added = NEW(archive->arena, Entry, 1);
+        *added = (Entry){.next = *link, .name = arena_format(archive->arena, "%s", name)};
+        *link = added;
     }
     Entry *entry = *link;
     entry->rows = rows;
