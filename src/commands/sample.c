@@ -50,8 +50,7 @@ static Status summarise(Arena *arena, Context *context, const SampleRequest *req
     Digest *digest = NULL;
     TRY(digest_create(arena, sampler, request->quantiles, request->exceeds, request->exceed_count, &digest,
                       &context->error));
-    TRY(digest_compute(arena, context, sampler, request->paths, digest));
-    TRY(digest_write(digest, context, request->path));
+    TRY(digest_write(arena, context, sampler, request->paths, digest, request->path));
     if (out)
         digest_print(digest, out);
     return STATUS_OK;

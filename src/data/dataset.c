@@ -40,20 +40,28 @@ Status datasets_open(Arena *arena, Context *context, const Problem *problem, Dat
     return STATUS_OK;
 }
 
+/* The last is netCDF's default. */
 static bool is_customary_fill(double value) {
-    static const float fills[] = {-999, -999.9F, -999.99F, -9999, -9999.9F, -99999, -999999, -32767, -32768};
-    for (int i = 0; i < COUNT_OF(fills); i++)
-        if ((float)value == fills[i])
+    static const float sizes[] = {999,    999.9F, 999.99F, 9999,  9999.9F, 99999,
+                                  999999, 32767,  32768,   1e20F, 1e30F,   9.96921e36F};
+    for (int i = 0; i < COUNT_OF(sizes) && fabs(value) >= sizes[0]; i++)
+        if ((float)fabs(value) == sizes[i])
             return true;
     return false;
 }
 
-/* Whether no reading in a column but the customary fills comes even a tenth of the way down to `value`. */
+/* Whether no other reading in a column comes even a tenth of the way to `value`. */
 static bool stands_alone(const double *column, int64_t rows, int stride, double value) {
-    for (int64_t row = 0; row < rows; row++)
-        if (column[row * stride] < value / 10 && !is_customary_fill(column[row * stride]))
+    bool others = false;
+    for (const double *reading = column; reading < column + rows * stride; reading += stride) {
+        if (isnan(*reading) || is_customary_fill(*reading))
+            continue;
+        if (*reading / value > 0.1)
             return false;
-    return true;
+        others = true;
+    }
+    /* With nothing to compare, 999 may well be a reading and -999 hardly. */
+    return others || value < 0;
 }
 
 static Status validate(Arena *arena, const Dataset *dataset, Range rows, const double *values, Error *error) {
@@ -70,7 +78,7 @@ static Status validate(Arena *arena, const Dataset *dataset, Range rows, const d
         for (int c = 0; c < columns; c++) {
             const double value = values[row * columns + c];
             const char *cause = NULL;
-            if (!trusted[c] && value <= -999 && is_customary_fill(value)) {
+            if (!trusted[c] && is_customary_fill(value)) {
                 trusted[c] = true;
                 if (stands_alone(values + c, rows.count, columns, value))
                     cause = "looks like a mark for a gap; give it as the group's 'fill_value', or give another number "

@@ -1,7 +1,6 @@
 #include "data/snapshots.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "io/files.h"
 #include "io/table.h"
@@ -31,15 +30,10 @@ Status output_spares_problem(Arena *arena, const char *path, const Problem *prob
     return output_spares(arena, path, problem->path, error);
 }
 
-Status output_finish(Context *context, const char *path, Status status) {
-    status = context_agree(context, status);
-    Arena *arena = arena_create();
-    if (context->rank == 0 && status == STATUS_OK)
-        status = file_commit(file_draft(arena, path), path, &context->error);
-    else if (context->rank == 0)
-        unlink(file_draft(arena, path));
-    arena_destroy(arena);
-    return context_agree(context, status);
+Status output_finish(Arena *arena, Context *context, const char *path, Status status) {
+    TRY(context_agree(context, status));
+    return context_agree(context,
+                         context->rank == 0 ? file_commit(file_draft(arena, path), path, &context->error) : STATUS_OK);
 }
 
 int snapshots_width(const Snapshots *set) {
@@ -106,10 +100,16 @@ static Status print_rows(Arena *arena, Context *context, const Snapshots *set, F
     return STATUS_OK;
 }
 
+static Status start_table(Arena *arena, const char *path, double bytes, FILE **file, Error *error) {
+    TRY(file_prepare(arena, path, bytes, error));
+    return text_open(arena, path, file, error);
+}
+
 static Status draft_table(Arena *arena, Context *context, const char *path, const Snapshots *set) {
     FILE *file = NULL;
     const double bytes = 12.0 * (double)set->rows * snapshots_width(set);
-    TRY(context_agree(context, context->rank == 0 ? text_open(arena, path, bytes, &file, &context->error) : STATUS_OK));
+    TRY(context_agree(context,
+                      context->rank == 0 ? start_table(arena, path, bytes, &file, &context->error) : STATUS_OK));
     if (file)
         print_header(file, set);
     const Status status = print_rows(arena, context, set, file);
@@ -118,7 +118,7 @@ static Status draft_table(Arena *arena, Context *context, const char *path, cons
 
 static Status draft_sensors(Arena *arena, const char *path, int dimension, const Snapshots *set, Error *error) {
     FILE *file = NULL;
-    TRY(text_open(arena, path, 0, &file, error));
+    TRY(start_table(arena, path, 0, &file, error));
     fprintf(file, "name,field,x%s,pigan_format\n", dimension > 1 ? ",y" : "");
     for (const Columns *field = set->fields; field < set->fields + set->field_count; field++)
         for (int i = 0; i < field->count; i++) {
@@ -137,7 +137,7 @@ static Status write_tables(Arena *arena, Context *context, const char *path, int
     Status status = draft_table(arena, context, path, set);
     if (status == STATUS_OK && context->rank == 0)
         status = draft_sensors(arena, sensors, dimension, set, &context->error);
-    return output_finish(context, path, output_finish(context, sensors, status));
+    return output_finish(arena, context, path, output_finish(arena, context, sensors, status));
 }
 
 Status snapshots_write(Context *context, const char *path, int dimension, const Snapshots *sets, int count) {
@@ -145,7 +145,7 @@ Status snapshots_write(Context *context, const char *path, int dimension, const 
     const Status status =
         output_is_table(path)
             ? write_tables(arena, context, path, dimension, sets)
-            : output_finish(context, path, snapshots_draft_hdf(arena, context, path, dimension, sets, count));
+            : output_finish(arena, context, path, snapshots_draft_hdf(arena, context, path, dimension, sets, count));
     arena_destroy(arena);
-    return status;
+    return context_agree(context, status);
 }

@@ -41,8 +41,8 @@ const char *output_sensors_path(Arena *arena, const char *path);
 /* Writes the sets (only one, to a text table) atomically, each rank making its share of the rows. Collective. */
 Status snapshots_write(Context *context, const char *path, int dimension, const Snapshots *sets, int count);
 
-/* Commits the draft of `path` if every rank's `status` is good, and otherwise removes it. Collective. */
-Status output_finish(Context *context, const char *path, Status status);
+/* Commits the draft of `path` if every rank's `status` is good. Collective. */
+Status output_finish(Arena *arena, Context *context, const char *path, Status status);
 
 /* A field's HDF5 group with its coordinates, and the dimension of its points. */
 typedef struct {

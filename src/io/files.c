@@ -121,26 +121,58 @@ const char *file_resolve(Arena *arena, const char *anchor, const char *path) {
     return arena_format(arena, "%s/%s", strcmp(here, "/") == 0 ? "" : here, joined);
 }
 
+bool file_is_named(int descriptor, const char *path) {
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+typedef struct {
+    const char *path;
+    int descriptor;
+} Draft;
+
+static void release_draft(void *resource) {
+    const Draft *draft = resource;
+    if (file_is_named(draft->descriptor, draft->path))
+        unlink(draft->path);
+    close(draft->descriptor);
+}
+
+/* Two jobs with one output would mix their rows in one draft. A file system without locks goes unguarded. */
+static Status claim_draft(Arena *arena, const char *path, Draft *draft, Error *error) {
+    draft->path = file_draft(arena, path);
+    draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (draft->descriptor < 0)
+        return BAD_INPUT(error, "%s: cannot write this file: %s", path, strerror(errno));
+    const bool held = fcntl(draft->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 && errno == EAGAIN;
+    if (held || !file_is_named(draft->descriptor, draft->path)) {
+        close(draft->descriptor);
+        return BAD_INPUT(error, "%s: another job is writing this file; wait for it, or choose another name", path);
+    }
+    arena_defer(arena, release_draft, draft);
+    return STATUS_OK;
+}
+
 Status file_prepare(Arena *arena, const char *path, double bytes, Error *error) {
     struct stat status;
-    if (!*path || file_ends_in(path, "/") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return BAD_INPUT(error, "'%s' is a folder, a pipe or a device; name an ordinary file to write", path);
+    if (!*path || file_ends_in(path, "/") || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return BAD_INPUT(error, "'%s' is a folder, a link, a pipe or a device; name an ordinary file to write", path);
     const char *folder = dirname(arena_format(arena, "%s", path));
     TRY(folder_create(folder, error));
+    Draft *draft = NEW(arena, Draft, 1);
+    TRY(claim_draft(arena, path, draft, error));
+    if (ftruncate(draft->descriptor, 0) != 0)
+        return file_failure(path, errno, error);
     struct statvfs disk;
     const bool known = statvfs(folder, &disk) == 0 && disk.f_blocks > 0;
-    const double room = known ? (double)disk.f_bavail * (double)disk.f_frsize : bytes;
+    const double room = known ? (double)disk.f_bavail * (double)disk.f_frsize : 0x1p62;
     if (bytes > room)
         return BAD_INPUT(error, "%s: this needs %.3g GB and the disk has %.3g GB free; write less, or elsewhere", path,
                          bytes / 1e9, room / 1e9);
-    const char *draft = file_draft(arena, path);
-    const int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (file < 0)
-        return BAD_INPUT(error, "%s: cannot write this file: %s", path, strerror(errno));
     /* A limit on the size of files shows here, before any work is done. */
-    const int cause = ftruncate(file, (off_t)bytes) == 0 && ftruncate(file, 0) == 0 ? 0 : errno;
-    close(file);
-    return cause == 0 ? STATUS_OK : abandon(draft, path, cause, error);
+    if (ftruncate(draft->descriptor, (off_t)bytes) != 0)
+        return file_failure(path, errno, error);
+    return STATUS_OK;
 }
 
 bool file_ends_in(const char *path, const char *ending) {
@@ -148,8 +180,7 @@ bool file_ends_in(const char *path, const char *ending) {
     return length >= wanted && strcasecmp(path + length - wanted, ending) == 0;
 }
 
-Status text_open(Arena *arena, const char *path, double bytes, FILE **file, Error *error) {
-    TRY(file_prepare(arena, path, bytes, error));
+Status text_open(Arena *arena, const char *path, FILE **file, Error *error) {
     *file = fopen(file_draft(arena, path), "we");
     return *file ? STATUS_OK : file_failure(path, errno, error);
 }

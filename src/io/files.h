@@ -32,15 +32,19 @@ bool file_same(const char *a, const char *b);
 /* `path` from the root, where a relative one starts in the folder of the file `anchor`. Opens nothing. */
 const char *file_resolve(Arena *arena, const char *anchor, const char *path);
 
-/* Prepares to write about `bytes` at `path`: creates its folder and an empty draft. Bad input if something other than
- * an ordinary file is there, or if the disk has too little room. */
+/* Whether an open file is still the one at `path`. */
+bool file_is_named(int descriptor, const char *path);
+
+/* Prepares to write about `bytes` at `path`: creates its folder and its draft, which is removed when the arena goes
+ * unless it has been committed. Bad input if something other than an ordinary file is there, if another job is writing
+ * it, or if the disk has too little room. */
 Status file_prepare(Arena *arena, const char *path, double bytes, Error *error);
 
 /* Whether the name ends in `ending`, in any letter case. */
 bool file_ends_in(const char *path, const char *ending);
 
-/* file_prepare(), and a stream into the draft. */
-Status text_open(Arena *arena, const char *path, double bytes, FILE **file, Error *error);
+/* A stream into the draft of `path`. */
+Status text_open(Arena *arena, const char *path, FILE **file, Error *error);
 
 /* Closes that stream. Returns `status` or, if that is good, whether all was written. */
 Status text_close(FILE *file, const char *path, Status status, Error *error);

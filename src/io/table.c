@@ -24,16 +24,21 @@ static Status cursor_open(Arena *arena, const Table *table, Cursor **cursor, Err
     return records_open(arena, table->request.path, &(*cursor)->records, error);
 }
 
-/* Blank lines, comments and repeats of the header are not. A line that starts with #N/A is. */
+static bool is_blank(const Table *table, Span record) {
+    static const char filler[] = {' ', '\t', '"', '\x1a'};
+    for (size_t i = 0; i < record.length; i++)
+        if (record.text[i] != table->separator && !memchr(filler, record.text[i], sizeof filler))
+            return false;
+    return true;
+}
+
+/* Blank lines, repeats of the header and comments are not. A full line that starts like #N/A is left to split(). */
 static bool is_row(const Table *table, Span record) {
-    size_t i = 0;
-    while (i < record.length && (record.text[i] == table->separator || strchr(" \t\"\x1a", record.text[i])) &&
-           record.text[i])
-        i++;
-    if (i == record.length ||
-        (record.length == table->header.length && memcmp(record.text, table->header.text, record.length) == 0))
+    const Span header = table->header;
+    if (is_blank(table, record) ||
+        (record.length == header.length && memcmp(record.text, header.text, header.length) == 0))
         return false;
-    return record.text[0] != '#' || (record.length > 1 && isalnum((unsigned char)record.text[1]) &&
+    return record.text[0] != '#' || (record.length > 1 && record.text[1] != ' ' &&
                                      record_split(record, table->separator, NULL, 0) >= table->least);
 }
 
@@ -67,8 +72,14 @@ static Status split(Cursor *cursor, Error *error) {
         return BAD_INPUT(error, "%s:%" PRId64 ": this row has %d cells and the header has %d; %s", table->request.path,
                          cursor->place.line, count, table->least,
                          count < table->least
-                             ? "write NA for a gap, and put '#' before a note"
+                             ? "write NA for a gap, and put '# ' before a note"
                              : "name every column, and put quotes round a cell that holds the separator");
+    double gap = 0;
+    if (cursor->row.text[0] == '#' && !decimal_parse(cursor->cells[0].text, cursor->cells[0].length, '.', &gap))
+        return BAD_INPUT(error,
+                         "%s:%" PRId64 ": this starts with '#' and may be a row or a comment; put its first cell in "
+                                       "quotes, or a space after the '#'",
+                         table->request.path, cursor->place.line);
     if (table->request.texts == 0 && is_total(cursor->cells[0]))
         return BAD_INPUT(error, "%s:%" PRId64 ": this row sums up the others ('%.*s'); remove it", table->request.path,
                          cursor->place.line, (int)cursor->cells[0].length, cursor->cells[0].text);
@@ -135,18 +146,24 @@ const char *cursor_text(Arena *arena, const Cursor *cursor, int column) {
     return cell_copy(cell, NEW(arena, char, cell.length + 1), cell.length + 1);
 }
 
+/* Such as "1,5", "12 m" or "<0.5", and unlike "m2" or "1/s". */
+static bool resembles_number(Span cell) {
+    size_t i = 0;
+    while (i < cell.length && !isalnum((unsigned char)cell.text[i]))
+        i++;
+    return i < cell.length && isdigit((unsigned char)cell.text[i]) && !memchr(cell.text, '/', cell.length);
+}
+
 /* Whether the present row has words, and nothing like a number, in the wanted columns. */
 static bool is_annotation(const Cursor *cursor) {
     bool words = false;
     for (int column = 0; column < cursor->table->request.count; column++) {
         const Span cell = wanted_cell(cursor, column);
         double value = NAN;
-        const bool number =
-            decimal_parse(cell.text, cell.length, '.', &value) || decimal_parse(cell.text, cell.length, ',', &value);
-        if (!isnan(value) ||
-            (!number && isdigit((unsigned char)cell.text[cell.length - 1]) && !isalpha((unsigned char)cell.text[0])))
+        const bool parsed = decimal_parse(cell.text, cell.length, '.', &value);
+        if (parsed ? !isnan(value) : resembles_number(cell))
             return false;
-        words |= !number;
+        words |= !parsed;
     }
     return words;
 }

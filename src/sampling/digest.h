@@ -28,8 +28,9 @@ Status digest_create(Arena *arena, const Sampler *sampler, const char *levels, c
 /* Summarises paths 0 .. paths - 1, in memory that does not grow with their number. Collective. */
 Status digest_compute(Arena *arena, Context *context, Sampler *sampler, int64_t paths, Digest *digest);
 
-/* Writes HDF5 or, by the name's ending, a text table. Collective. */
-Status digest_write(const Digest *digest, Context *context, const char *path);
+/* Computes that summary, once `path` is known to be writable, and writes HDF5 or, by the name's ending, a text table.
+ * Collective. */
+Status digest_write(Arena *arena, Context *context, Sampler *sampler, int64_t paths, Digest *digest, const char *path);
 
 /* One line for each probability of exceeding a level anywhere, with its 95% interval. */
 void digest_print(const Digest *digest, FILE *out);

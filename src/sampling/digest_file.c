@@ -72,7 +72,6 @@ static double file_bytes(const Digest *digest) {
 }
 
 static Status draft_hdf(Arena *arena, const Digest *digest, const char *path, Error *error) {
-    TRY(file_prepare(arena, path, file_bytes(digest), error));
     Netcdf *netcdf = netcdf_create(path, "summary", DIGEST_FORMAT);
     netcdf_note(netcdf, "paths", digest->paths);
     for (int field = 0; field < digest->sampler->field_count; field++)
@@ -112,7 +111,7 @@ static void print_row(const Digest *digest, int field, int point, FILE *file) {
 
 static Status draft_table(Arena *arena, const Digest *digest, const char *path, Error *error) {
     FILE *file = NULL;
-    TRY(text_open(arena, path, file_bytes(digest), &file, error));
+    TRY(text_open(arena, path, &file, error));
     print_header(arena, digest, file);
     for (int field = 0; field < digest->sampler->field_count; field++) {
         const char *name = table_quote(arena, digest->sampler->fields[field].name);
@@ -124,13 +123,14 @@ static Status draft_table(Arena *arena, const Digest *digest, const char *path, 
     return text_close(file, path, STATUS_OK, error);
 }
 
-Status digest_write(const Digest *digest, Context *context, const char *path) {
-    Arena *arena = arena_create();
-    Status status = STATUS_OK;
-    if (context->rank == 0)
-        status = (output_is_table(path) ? draft_table : draft_hdf)(arena, digest, path, &context->error);
-    arena_destroy(arena);
-    return output_finish(context, path, status);
+Status digest_write(Arena *arena, Context *context, Sampler *sampler, int64_t paths, Digest *digest, const char *path) {
+    const bool writer = context->rank == 0;
+    Error *error = &context->error;
+    TRY(context_agree(context, writer ? file_prepare(arena, path, file_bytes(digest), error) : STATUS_OK));
+    TRY(digest_compute(arena, context, sampler, paths, digest));
+    const Status status =
+        writer ? (output_is_table(path) ? draft_table : draft_hdf)(arena, digest, path, error) : STATUS_OK;
+    return output_finish(arena, context, path, status);
 }
 
 void digest_print(const Digest *digest, FILE *out) {

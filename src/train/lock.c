@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/files.h"
@@ -28,12 +27,6 @@ static void release(void *resource) {
         rmdir(lock->folder);
 }
 
-/* The last holder may have removed the file between our opening and our locking it. */
-static bool is_still_named(int descriptor, const char *path) {
-    struct stat opened, named;
-    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
-}
-
 static Status acquire(Lock *lock, Context *context) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         TRY(folder_create(lock->folder, &context->error));
@@ -41,7 +34,8 @@ static Status acquire(Lock *lock, Context *context) {
         if (descriptor < 0)
             return BAD_INPUT(&context->error, "%s: cannot write in this folder: %s", lock->folder, strerror(errno));
         const int refusal = flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
-        if (refusal != EWOULDBLOCK && is_still_named(descriptor, lock->path)) {
+        /* The last holder may have removed the file between our opening and our locking it. */
+        if (refusal != EWOULDBLOCK && file_is_named(descriptor, lock->path)) {
             if (refusal)
                 context_notice(context, "%s: this file system has no locks (%s); start no second job in this folder",
                                lock->folder, strerror(refusal));

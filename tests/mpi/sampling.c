@@ -140,6 +140,16 @@ START_TEST(a_failure_leaves_the_earlier_file) {
 }
 END_TEST
 
+START_TEST(one_file_has_one_writer) {
+    const char *path = scratch_path("paths.h5");
+    if (context->rank == 0)
+        ASSERT_OK(file_prepare(arena, path, 0, &context->error));
+    ck_assert_int_eq(sampler_write(sampler_of(LINE, FLUX), context, 1, path), STATUS_BAD_INPUT);
+    ck_assert_ptr_nonnull(strstr(context->error.text, "another job"));
+    ck_assert(file_exists(file_draft(arena, path)));
+}
+END_TEST
+
 START_TEST(refuses_bad_requests) {
     const char *const derived[] = {"k * u", "u=k", "a/b=k", "=k", "g=k +", "g=dx(dx(dx(u)))"};
     Sampler *sampler = NULL;
@@ -162,5 +172,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_derived_flux_balances_the_forcing);
     tcase_add_test(tests, a_summary_is_that_of_the_paths);
     tcase_add_loop_test(tests, a_failure_leaves_the_earlier_file, 0, 2);
+    tcase_add_test(tests, one_file_has_one_writer);
     tcase_add_test(tests, refuses_bad_requests);
 }

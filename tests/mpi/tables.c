@@ -53,6 +53,9 @@ START_TEST(names_what_is_wrong_with_the_readings) {
         {"B,Écluse,note\n1.5,2,\"a\n1,2,\"b\n", "a quote opens"},
         {"day,B,Écluse\n1,1.5,2\nTotal,1.5,2\n", "sums up"},
         {"B,Écluse\n1,2\n1,2\n1,inf\n", "data.csv:4: column 'Écluse': the value inf is infinite"},
+        {"day,B,Écluse\n1,1.5,2\n#2,1.5,2\n", "a row or a comment"},
+        {"B,Écluse\n1 m,2 m\n1,2\n", "data.csv:2: column 'B'"},
+        {"B,Écluse\n1,2\n1,9999\n1,2\n1,9999\n1,2\n1,9999\n", "fill_value"},
         {"B,Écluse\n1,2\n0,2\n", "declared positive"},
         {"B,Écluse\n1,2\n1,-9999\n", "fill_value"},
     };
