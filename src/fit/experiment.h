@@ -9,15 +9,16 @@ typedef struct {
     int group;
     Mesh mesh;
     Solver *solver;
-    int input_count;
-    Trace *inputs;
+    int input_count, trace_count;
+    Trace *inputs; /* [trace]: the solver's inputs, then its laws, of which only the adjoints are of use */
     const double **input_values; /* [input]: the traces' own arrays, as the solver takes them */
     double **input_adjoints;
     int count;
     const Reading *readings;
-    Stencil *stencils;     /* [reading], for those of the unknown */
-    Trace *sensed;         /* [reading], for those of a function */
-    double *u, *u_adjoint; /* [nodes] */
+    Stencil *stencils;                            /* [reading], for those of the unknown */
+    Trace *sensed;                                /* [reading], for those of a function */
+    double *u, *u_adjoint;                        /* [nodes] */
+    double *row_adjoints, *derivatives, *product; /* blocks of the Jacobian's factors */
 } Experiment;
 
 Status experiment_create(Arena *arena, const Unknowns *unknowns, const Readings *readings, int group, const Mesh *mesh,
@@ -36,5 +37,5 @@ void experiment_misfits_backward(const Experiment *experiment, Range rows, const
 /* The same, and then on through the last solve to the weights' gradient. */
 void experiment_backward(const Experiment *experiment, Range rows, const double *adjoint);
 
-/* Writes `rows` of jacobian[count][weights], the derivatives of the misfits at the last solve. */
+/* Fills `rows`, which must be zero, of jacobian[count][weights]: the derivatives of the misfits at the last solve. */
 void experiment_jacobian(const Experiment *experiment, Range rows, double *jacobian);

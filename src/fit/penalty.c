@@ -75,6 +75,7 @@ double penalty_evaluate(Penalty *penalty, const double *u, const double *precisi
             u_gradient[node + shift] += coefficient[node] * adjoint[node];
     }
     assembly_pull_back(penalty->assembly, adjoint, (const bool[]){false}, ONE_SAMPLE, experiment->input_adjoints);
+    assembly_add_law_gradients(penalty->assembly);
     for (int i = 0; i < experiment->input_count; i++)
         trace_backward(&experiment->inputs[i]);
     return loss / 2;

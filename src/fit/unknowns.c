@@ -90,12 +90,26 @@ void trace_forward(const Trace *trace) {
         vector_fill(trace->count, unknowns->weights->value[unknowns_level(unknowns, trace->symbol)], trace->values);
 }
 
-void trace_backward(const Trace *trace) {
+static void add_gradient(const Trace *trace, int first, int count, const double *adjoint) {
     const Unknowns *unknowns = trace->unknowns;
+    const double *arguments[JET_ARGUMENTS], *adjoints[JET_COUNT] = {NULL};
+    for (int i = 0; i < JET_ARGUMENTS; i++)
+        arguments[i] = trace->arguments[i] ? trace->arguments[i] + first : NULL;
+    adjoints[trace->jet] = adjoint;
     if (unknowns->functions[trace->symbol])
-        function_backward(unknowns->functions[trace->symbol], trace->count, trace->arguments,
-                          (const double *[JET_COUNT]){trace->adjoint}, NULL);
+        function_backward(unknowns->functions[trace->symbol], count, arguments, adjoints, NULL);
     else
-        unknowns->weights->gradient[unknowns_level(unknowns, trace->symbol)] +=
-            vector_sum(trace->count, trace->adjoint);
+        unknowns->weights->gradient[unknowns_level(unknowns, trace->symbol)] += vector_sum(count, adjoint);
+}
+
+void trace_backward(const Trace *trace) {
+    add_gradient(trace, 0, trace->count, trace->adjoint);
+}
+
+void trace_derivatives(const Trace *trace, int point, double *derivatives) {
+    const Range part = trace->unknowns->parts[trace->symbol];
+    double *gradient = trace->unknowns->weights->gradient + part.first;
+    vector_fill(part.count, 0, gradient);
+    add_gradient(trace, point, 1, (const double[]){1});
+    vector_affine(part.count, 1, 0, gradient, derivatives);
 }

@@ -28,14 +28,16 @@ static inline int unknowns_level(const Unknowns *unknowns, int symbol) {
     return (int)(unknowns->parts[symbol].first + unknowns->parts[symbol].count - 1);
 }
 
-/* A parameter or a function of the coordinates, bound to some points. */
+/* A parameter or a function, bound to some values of its arguments. */
 typedef struct {
     const Unknowns *unknowns;
     int symbol, count;
     const double *arguments[JET_ARGUMENTS];
-    double *values, *adjoint; /* [count] */
+    int jet;
+    double *values, *adjoint; /* [count], of that jet */
 } Trace;
 
+/* The value of a parameter, or of a function of the coordinates, at some points. */
 Trace trace_create(Arena *arena, const Unknowns *unknowns, int symbol, int count, const Point *points);
 
 /* Writes the values. */
@@ -43,3 +45,6 @@ void trace_forward(const Trace *trace);
 
 /* Adds to the weights' gradient, given the adjoint. */
 void trace_backward(const Trace *trace);
+
+/* Writes the derivatives of one value by the symbol's own weights. Uses up the weights' gradient. */
+void trace_derivatives(const Trace *trace, int point, double *derivatives);

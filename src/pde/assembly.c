@@ -32,6 +32,9 @@ struct Assembly {
     int input_count;
     SolverInput *inputs;
     int **input_nodes; /* [input]: the nodes of its points, or NULL for all */
+    int law_count;
+    LawSites *law_sites;
+    bool laws_current; /* they have been evaluated since the last load */
     const double **reads;
     double **writes;
 };
@@ -83,13 +86,13 @@ static double *require_values(Arena *arena, Assembly *assembly, int symbol, int 
     return *values;
 }
 
-static Binding bind(Arena *arena, Assembly *assembly, Tap tap) {
+static Binding bind(Arena *arena, Assembly *assembly, Tap tap, bool in_residual) {
     const Symbol *symbol = &assembly->problem->symbols[tap.symbol];
     const int site = site_of(tap);
     for (int i = 0; i < symbol->arity && problem_is_law(assembly->problem, tap.symbol); i++)
         require_values(arena, assembly, symbol->arguments[i], site, JET_VALUE);
     double **adjoint = &assembly->arrays[tap.symbol].adjoint[site][tap.jet];
-    if (!*adjoint && symbol->kind != SYMBOL_AXIS && tap.symbol != assembly->problem->unknown)
+    if (in_residual && !*adjoint && symbol->kind != SYMBOL_AXIS && tap.symbol != assembly->problem->unknown)
         *adjoint = NEW(arena, double, assembly->size);
     return (Binding){require_values(arena, assembly, tap.symbol, site, tap.jet), *adjoint,
                      (ptrdiff_t)node_shift(&assembly->scheme->mesh, tap) * assembly->width};
@@ -126,6 +129,21 @@ static void add_input(Arena *arena, Assembly *assembly, int symbol) {
     assembly->inputs[assembly->input_count++] = (SolverInput){symbol, count, points};
 }
 
+static void add_law_sites(Assembly *assembly, int symbol, int site) {
+    const Symbol *own = &assembly->problem->symbols[symbol];
+    LawSites sites = {.symbol = symbol, .count = (int)assembly->size};
+    bool read = false;
+    for (int i = 0; i < own->arity; i++)
+        sites.arguments[i] = assembly->arrays[own->arguments[i]].value[site][JET_VALUE];
+    for (int jet = 0; jet < JET_COUNT; jet++) {
+        sites.values[jet] = assembly->arrays[symbol].value[site][jet];
+        sites.adjoints[jet] = assembly->arrays[symbol].adjoint[site][jet];
+        read |= sites.values[jet] != NULL;
+    }
+    if (read)
+        assembly->law_sites[assembly->law_count++] = sites;
+}
+
 Assembly *assembly_create(Arena *arena, const Scheme *scheme, Function *const *laws, int width) {
     const Problem *problem = scheme->form.problem;
     Assembly *assembly = NEW(arena, Assembly, 1);
@@ -135,6 +153,7 @@ Assembly *assembly_create(Arena *arena, const Scheme *scheme, Function *const *l
                            .width = width,
                            .size = (size_t)scheme->mesh.count * width,
                            .arrays = NEW(arena, Arrays, problem->symbol_count),
+                           .law_sites = NEW(arena, LawSites, problem->symbol_count * SITE_COUNT),
                            .inputs = NEW(arena, SolverInput, problem->symbol_count),
                            .input_nodes = NEW(arena, int *, problem->symbol_count)};
     require_values(arena, assembly, problem->unknown, SITE_NODE, JET_VALUE);
@@ -144,12 +163,15 @@ Assembly *assembly_create(Arena *arena, const Scheme *scheme, Function *const *l
         most_taps = max_int(most_taps, region->tap_count);
         assembly->bindings[r] = NEW(arena, Binding, region->tap_count);
         for (int t = 0; t < region->tap_count; t++)
-            assembly->bindings[r][t] = bind(arena, assembly, region->taps[t]);
+            assembly->bindings[r][t] = bind(arena, assembly, region->taps[t], t < region->residual_taps);
     }
     assembly->reads = NEW(arena, const double *, most_taps);
     assembly->writes = NEW(arena, double *, most_taps);
     for (int s = 0; s < problem->symbol_count; s++)
-        if (assembly->arrays[s].adjoint[SITE_NODE][JET_VALUE] && !problem_is_law(problem, s))
+        if (problem_is_law(problem, s))
+            for (int site = 0; site < SITE_COUNT; site++)
+                add_law_sites(assembly, s, site);
+        else if (assembly->arrays[s].adjoint[SITE_NODE][JET_VALUE])
             add_input(arena, assembly, s);
     return assembly;
 }
@@ -157,6 +179,11 @@ Assembly *assembly_create(Arena *arena, const Scheme *scheme, Function *const *l
 int assembly_inputs(const Assembly *assembly, const SolverInput **inputs) {
     *inputs = assembly->inputs;
     return assembly->input_count;
+}
+
+int assembly_laws(const Assembly *assembly, const LawSites **sites) {
+    *sites = assembly->law_sites;
+    return assembly->law_count;
 }
 
 double *assembly_unknown(Assembly *assembly) {
@@ -168,6 +195,7 @@ static bool is_parameter(const Assembly *assembly, int symbol) {
 }
 
 void assembly_load(Assembly *assembly, Tile tile, const double *const *inputs) {
+    assembly->laws_current = false;
     for (int i = 0; i < assembly->input_count; i++) {
         const SolverInput *input = &assembly->inputs[i];
         double *values = assembly->arrays[input->symbol].value[SITE_NODE][JET_VALUE];
@@ -188,28 +216,21 @@ static void average_to_faces(Assembly *assembly) {
     }
 }
 
-static void run_laws(Assembly *assembly, bool backward) {
-    for (int s = 0; assembly->laws && s < assembly->problem->symbol_count; s++)
-        for (int site = 0; site < SITE_COUNT && problem_is_law(assembly->problem, s); site++) {
-            const Arrays *own = &assembly->arrays[s];
-            const Symbol *symbol = &assembly->problem->symbols[s];
-            const double *arguments[JET_ARGUMENTS] = {0};
-            for (int i = 0; i < symbol->arity; i++)
-                arguments[i] = assembly->arrays[symbol->arguments[i]].value[site][JET_VALUE];
-            bool read = false;
-            for (int jet = 0; jet < JET_COUNT; jet++)
-                read |= own->value[site][jet] != NULL;
-            if (read && backward)
-                function_backward(assembly->laws[s], assembly->size, arguments,
-                                  (const double *const *)own->adjoint[site], NULL);
-            else if (read)
-                function_forward(assembly->laws[s], assembly->size, arguments, own->value[site]);
-        }
+static void evaluate_laws(Assembly *assembly, bool for_jacobian) {
+    average_to_faces(assembly);
+    for (const LawSites *sites = assembly->law_sites; sites < assembly->law_sites + assembly->law_count; sites++) {
+        double *wanted[JET_COUNT];
+        for (int jet = 0; jet < JET_COUNT; jet++)
+            wanted[jet] = for_jacobian || sites->adjoints[jet] ? sites->values[jet] : NULL;
+        function_forward(assembly->laws[sites->symbol], sites->count, sites->arguments, wanted);
+    }
+    assembly->laws_current = true;
 }
 
-static void evaluate_laws(Assembly *assembly) {
-    average_to_faces(assembly);
-    run_laws(assembly, false);
+void assembly_add_law_gradients(Assembly *assembly) {
+    for (const LawSites *sites = assembly->law_sites; sites < assembly->law_sites + assembly->law_count; sites++)
+        function_backward(assembly->laws[sites->symbol], sites->count, sites->arguments,
+                          (const double *const *)sites->adjoints, NULL);
 }
 
 /* Runs a region's program over each stretch of consecutive nodes. Output o goes to targets[o] or, without targets, to
@@ -236,7 +257,7 @@ static void run_region(Assembly *assembly, int r, Program *program, const double
 
 void assembly_evaluate(Assembly *assembly, double *const outputs[OUTPUT_COUNT]) {
     if (!outputs[OUTPUT_LEVEL])
-        evaluate_laws(assembly);
+        evaluate_laws(assembly, outputs[OUTPUT_JACOBIAN + CENTRE] != NULL);
     for (int r = 0; r < assembly->scheme->region_count; r++) {
         const Region *region = &assembly->scheme->regions[r];
         double *targets[OUTPUT_COUNT];
@@ -260,11 +281,12 @@ static void clear_adjoints(Assembly *assembly, const bool *lanes) {
 }
 
 static void accumulate_adjoints(Assembly *assembly, const double *weight) {
-    evaluate_laws(assembly);
+    if (!assembly->laws_current)
+        evaluate_laws(assembly, false);
     clear_adjoints(assembly, NULL);
     for (int r = 0; r < assembly->scheme->region_count; r++) {
         const Region *region = &assembly->scheme->regions[r];
-        run_region(assembly, r, region->gradient, weight, NULL, region->tap_count);
+        run_region(assembly, r, region->gradient, weight, NULL, region->residual_taps);
     }
 }
 
@@ -272,7 +294,7 @@ void assembly_pull_back(Assembly *assembly, const double *weight, const bool *dr
                         double *const *input_adjoints) {
     accumulate_adjoints(assembly, weight);
     clear_adjoints(assembly, dropped);
-    run_laws(assembly, true);
+
     for (int i = 0; i < assembly->input_count; i++) {
         const SolverInput *input = &assembly->inputs[i];
         double *adjoint = assembly->arrays[input->symbol].adjoint[SITE_NODE][JET_VALUE];

@@ -199,18 +199,28 @@ static bool derive_outputs(Lowering at, Expr residual, Region *region, Expr outp
     return linear;
 }
 
+static void add_leaves(const Graph *graph, Walk walk, Expr *leaves, int *count) {
+    for (int i = 0; i < walk.count; i++) {
+        bool wanted = graph_node(graph, walk.nodes[i]).op == OP_LEAF;
+        for (int l = 0; l < *count && wanted; l++)
+            wanted = leaves[l] != walk.nodes[i];
+        if (wanted)
+            leaves[(*count)++] = walk.nodes[i];
+    }
+}
+
 static void compile(Arena *arena, Arena *scratch, Graph *graph, const Expr outputs[OUTPUT_COUNT], Region *region) {
     const Walk walk = graph_walk(scratch, graph, outputs, OUTPUT_COUNT, false);
     Expr *leaves = NEW(scratch, Expr, walk.count), *partials = NEW(scratch, Expr, walk.count);
-    for (int i = 0; i < walk.count; i++)
-        if (graph_node(graph, walk.nodes[i]).op == OP_LEAF)
-            leaves[region->tap_count++] = walk.nodes[i];
+    add_leaves(graph, graph_walk(scratch, graph, &outputs[OUTPUT_RESIDUAL], 1, false), leaves, &region->tap_count);
+    region->residual_taps = region->tap_count;
+    add_leaves(graph, walk, leaves, &region->tap_count);
     region->taps = NEW(arena, Tap, region->tap_count);
     for (int t = 0; t < region->tap_count; t++)
         region->taps[t] = tap_of(graph_node(graph, leaves[t]).leaf);
-    expr_gradient(graph, outputs[OUTPUT_RESIDUAL], leaves, region->tap_count, partials);
+    expr_gradient(graph, outputs[OUTPUT_RESIDUAL], leaves, region->residual_taps, partials);
     region->forward = program_create(arena, graph, leaves, region->tap_count, outputs, OUTPUT_COUNT);
-    region->gradient = program_create(arena, graph, leaves, region->tap_count, partials, region->tap_count);
+    region->gradient = program_create(arena, graph, leaves, region->residual_taps, partials, region->residual_taps);
 }
 
 static void add_region(Arena *arena, Scheme *scheme, const int end[MAX_AXES]) {

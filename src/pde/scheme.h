@@ -30,12 +30,12 @@ enum {
 /* A rectangle of nodes that share a residual: the interior, a side or a corner. */
 typedef struct {
     int first[MAX_AXES], last[MAX_AXES];
-    bool fixed;       /* the residual is a condition on the node's own value */
-    unsigned outputs; /* a bit for each output that exists and, in the Jacobian, is not always zero */
-    int tap_count;
+    bool fixed;                   /* the residual is a condition on the node's own value */
+    unsigned outputs;             /* a bit for each output that exists and, in the Jacobian, is not always zero */
+    int tap_count, residual_taps; /* the residual's taps come first, then those that only the Jacobian reads */
     Tap *taps;
     Program *forward;  /* from the taps to the outputs */
-    Program *gradient; /* from the taps to the residual's derivative by each of them */
+    Program *gradient; /* from the taps to the residual's derivative by each of its own */
 } Region;
 
 typedef struct {

@@ -25,11 +25,11 @@ struct Solver {
     Assembly *assembly;
     Newton *newton; /* NULL if the scheme is linear */
     int width, slot_count;
-    bool keep;
+    bool keep, laws_handed_over;
     Slot *slots;
     double *work; /* [nodes][width] */
     /* The last solve: */
-    int samples;
+    int samples, revisited; /* the tile that the assembly has held since */
     const double **inputs, *u;
     Fault *faults; /* [tiles][width] */
 };
@@ -68,6 +68,11 @@ int solver_inputs(const Solver *solver, const SolverInput **inputs) {
 
 void solver_keep(Solver *solver, bool keep) {
     solver->keep = keep;
+}
+
+int solver_hand_over_laws(Solver *solver, const LawSites **sites) {
+    solver->laws_handed_over = true;
+    return assembly_laws(solver->assembly, sites);
 }
 
 static Tile tile_at(const Solver *solver, int tile) {
@@ -141,6 +146,7 @@ int solver_solve(Solver *solver, int samples, const double *const *inputs, doubl
         solver->inputs[i] = inputs[i];
     solver->samples = samples;
     solver->u = u;
+    solver->revisited = NO_TILE;
     for (int s = 0; s < solver->slot_count; s++)
         solver->slots[s].tile = NO_TILE;
     for (int tile = 0; tile * solver->width < samples; tile++)
@@ -156,9 +162,12 @@ int solver_solve(Solver *solver, int samples, const double *const *inputs, doubl
 
 /* Loads a tile of the last solve, and gives its Jacobian at the solution. */
 static Matrix *revisit(Solver *solver, int tile) {
-    assembly_load(solver->assembly, tile_at(solver, tile), solver->inputs);
-    tile_gather(tile_at(solver, tile), solver->width, solver->scheme->mesh.count, NULL, solver->u,
-                assembly_unknown(solver->assembly));
+    if (solver->revisited != tile) {
+        assembly_load(solver->assembly, tile_at(solver, tile), solver->inputs);
+        tile_gather(tile_at(solver, tile), solver->width, solver->scheme->mesh.count, NULL, solver->u,
+                    assembly_unknown(solver->assembly));
+        solver->revisited = tile;
+    }
     const Slot *slot = slot_of(solver, tile);
     return slot->tile == tile ? slot->factored : factor_tile(solver, tile, NULL);
 }
@@ -185,6 +194,8 @@ void solver_adjoint(Solver *solver, const double *u_adjoint, double *const *inpu
         tile_gather(tile_at(solver, tile), solver->width, solver->scheme->mesh.count, NULL, u_adjoint, solver->work);
         solve_sensitivity(solver, tile, matrix, true, dropped);
         assembly_pull_back(solver->assembly, solver->work, dropped, tile_at(solver, tile), input_adjoints);
+        if (!solver->laws_handed_over)
+            assembly_add_law_gradients(solver->assembly);
     }
 }
 

@@ -39,3 +39,14 @@ void solver_keep(Solver *solver, bool keep);
 /* Writes rate[nodes][samples], the derivative of the last solve's u by an input that is a parameter. The arrays of
  * that solve must be unchanged. Failed samples give zero. */
 void solver_tangent(Solver *solver, int input, double *rate);
+
+/* A law at some places of the mesh. Arrays are [count], and NULL for a jet that is not needed. */
+typedef struct {
+    int symbol, count;
+    const double *arguments[JET_ARGUMENTS];
+    double *values[JET_COUNT], *adjoints[JET_COUNT];
+} LawSites;
+
+/* For a solver of capacity 1: from now on solver_adjoint() stops at these sites' adjoints, and leaves it to the caller
+ * to add to the laws' gradients. Returns the number of sites. */
+int solver_hand_over_laws(Solver *solver, const LawSites **sites);
