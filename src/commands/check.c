@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "fit/fit.h"
 #include "train/cost.h"
 #include "train/progress.h"
 
@@ -90,10 +91,24 @@ static Status survey_training(Arena *arena, Context *context, Problem *problem, 
     return STATUS_OK;
 }
 
+static Status check_fit(Arena *arena, Context *context, Problem *problem, FILE *out) {
+    Fit fit;
+    TRY(fit_create(arena, context, problem, &fit));
+    if (out)
+        fprintf(out,
+                "%s\nFindings\n  The run file and its data are valid. No field is random, so this is a run for `pigan "
+                "fit`.\n  It seeks %zu numbers from %d readings in %d experiment(s), by %s.\n",
+                problem_to_yaml(arena, problem), fit.unknowns.weights->count, fit.readings.count, problem->group_count,
+                fit_method_name(problem));
+    return STATUS_OK;
+}
+
 Status command_check(Arena *arena, Context *context, RunFile run, int ranks, FILE *out) {
     Problem *problem = NULL;
     Dataset *datasets = NULL;
     TRY(problem_load(arena, context, run.path, run.overrides, run.override_count, &problem));
+    if (fit_suits(problem))
+        return check_fit(arena, context, problem, out);
     TRY(datasets_open(arena, context, problem, &datasets));
     Survey survey = {.problem = problem, .datasets = datasets};
     TRY(survey_training(arena, context, problem, &survey));

@@ -42,6 +42,16 @@ static void judge_unknowns(Arena *arena, Fit *fit) {
                             "data determine the unknowns.");
 }
 
+static bool guesses_several_noises(const Readings *readings) {
+    int symbol = NO_SYMBOL;
+    for (const Reading *row = readings->rows; row < readings->rows + readings->count; row++) {
+        if (row->noise == 0 && symbol != NO_SYMBOL && symbol != row->symbol)
+            return true;
+        symbol = row->noise == 0 ? row->symbol : symbol;
+    }
+    return false;
+}
+
 static void judge_misfit(Arena *arena, Fit *fit) {
     const double misfit = objective_relative_misfit(&fit->objective);
     int unknown_noise = 0;
@@ -54,6 +64,9 @@ static void judge_misfit(Arena *arena, Fit *fit) {
     else if (unknown_noise > 0 && misfit > LARGE_MISFIT)
         NOTE(TRUST_CAUTION, "The misfit is large: the readings are very noisy, the equation does not describe them, or "
                             "this is a local minimum.");
+    if (guesses_several_noises(&fit->readings))
+        NOTE(TRUST_CAUTION,
+             "Sensors of different quantities were taken to be equally exact; state their sensor_noise.");
     if (fit->mesh_error > fmax(LARGE_MESH_ERROR, misfit / 2))
         NOTE(TRUST_CAUTION,
              "The mesh's own error at the sensors is about %.2g%% of the readings' spread, which standard "

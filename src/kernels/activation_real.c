@@ -7,12 +7,24 @@
 #include "kernels/isa.h"
 #include "kernels/real.h"
 
+/* tanh(x) = e / (e + 2) with e = exp(2x) - 1, which keeps its relative accuracy near zero. NaN stays NaN. */
 #ifdef REAL_IS_DOUBLE
 INLINE double hyperbolic(double x) {
-    return tanh(x);
+    x = x > 20 ? 20 : x;
+    x = x < -20 ? -20 : x;
+    const double shifted = x * 2.8853900817779268 + 0x1.8p52, r = 2 * x - (shifted - 0x1.8p52) * M_LN2;
+    uint64_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    bits = (bits + 1023) << 52;
+    double power, series = 1;
+    memcpy(&power, &bits, sizeof power);
+#pragma GCC unroll 12
+    for (int n = 13; n > 1; n--)
+        series = 1 + series * (r * (1.0 / n));
+    const double e = power * (r * series) + (power - 1);
+    return e / (e + 2);
 }
 #else
-/* tanh(x) = e / (e + 2) with e = exp(2x) - 1, which keeps its relative accuracy near zero. NaN stays NaN. */
 INLINE float hyperbolic(float x) {
     x = x > 9 ? 9 : x;
     x = x < -9 ? -9 : x;

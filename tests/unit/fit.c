@@ -84,7 +84,7 @@ END_TEST
 START_TEST(jacobian_matches_differences) {
     Objective *objective = mixed_objective();
     const size_t rows = objective->rows, n = objective->columns;
-    double *jacobian = NEW(arena, double, rows * n), *step = scaled_noise(2, n, 1e-5);
+    double *jacobian = NEW(arena, double, rows *n), *step = scaled_noise(2, n, 1e-5);
     double *weights = COPY(arena, double, objective->weights, n), *behind = NEW(arena, double, rows);
     crew_jacobian(objective->crew, jacobian);
     vector_add(n, -1, step, weights);
@@ -214,9 +214,10 @@ END_TEST
 START_TEST(does_not_fit_noise) {
     Fit *fit = create(PROJECT_DIR "/runs/conductivity.yaml", SETTINGS("mesh=21", "truth.k=1e-4"));
     for (int r = 0; r < fit->readings.count && _i; r++)
-        fit->readings.rows[r].noise = 0;
+        if (fit->readings.rows[r].symbol == fit->problem->unknown)
+            fit->readings.rows[r].noise = 0;
     ASSERT_OK(fit_run(arena, context, fit));
-    ck_assert_double_lt(fit->curves[0].error, 0.05);
+    ck_assert_double_lt(fit->curves[0].error, 0.02);
 }
 END_TEST
 
