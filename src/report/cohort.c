@@ -1,6 +1,7 @@
 #include "report/cohort.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -83,26 +84,40 @@ static const char *name_from_folders(Arena *arena, const Cohort *cohort) {
     return arena_format(arena, "%.*s", (int)(seed - name) - (strchr("-_.", seed[-1]) != NULL), name);
 }
 
-static const char *label_from_settings(Arena *arena, const Cohort *cohort, Names keys) {
-    Text label = text_create(arena);
+/* The end of a key, from its last part that is a word: "noise_dim", but "sensors.k". */
+static const char *short_key(const char *key) {
+    for (const char *dot = strchr(key, '.'); dot && strlen(dot + 1) > 2; dot = strchr(key, '.'))
+        key = dot + 1;
+    return key;
+}
+
+static void label_by_settings(Arena *arena, Cohort *cohort, Names keys) {
+    Text label = text_create(arena), names = text_create(arena), values = text_create(arena);
     for (int k = 0; k < keys.count; k++) {
-        const char *value = result_setting(cohort->runs[0], keys.names[k]), *dot = strrchr(keys.names[k], '.');
-        text_add(&label, "%s%s=%s", k ? ", " : "", dot ? dot + 1 : keys.names[k], value ? value : "none");
+        const char *value = result_setting(cohort->runs[0], keys.names[k]);
+        const char *name = short_key(keys.names[k]), *comma = k ? ", " : "";
+        text_add(&label, "%s%s=%s", comma, name, value ? value : "none");
+        text_add(&names, "%s%s", comma, name);
+        text_add(&values, "%s%s", comma, value ? value : "none");
     }
-    return label.data;
+    cohort->label = label.data;
+    cohort->keys = names.data;
+    cohort->values = values.data;
 }
 
 static void label_cohorts(Arena *arena, Cohort *cohorts, int count) {
     const Names keys = differing_keys(arena, (Family){count, cohorts});
     Names taken = {0};
     for (int c = 0; c < count; c++) {
-        const char *label = keys.count > 0 && keys.count <= MOST_KEYS_IN_LABEL
-                                ? label_from_settings(arena, &cohorts[c], keys)
-                                : cohorts[c].name;
+        Cohort *cohort = &cohorts[c];
         for (int copy = 1; taken.count == c; copy++) {
-            cohorts[c].label = copy == 1 ? label : arena_format(arena, "%s (%d)", label, copy);
-            names_add(arena, &taken, cohorts[c].label);
+            cohort->label = copy == 1 ? cohort->name : arena_format(arena, "%s (%d)", cohort->name, copy);
+            names_add(arena, &taken, cohort->label);
         }
+        cohort->keys = "setting";
+        cohort->values = cohort->label;
+        if (keys.count > 0 && keys.count <= MOST_KEYS_IN_LABEL)
+            label_by_settings(arena, cohort, keys);
     }
 }
 
@@ -119,18 +134,19 @@ static int gather(const Result **runs, int count, bool (*counts)(const char *key
     return gathered;
 }
 
+static int by_label(const void *a, const void *b) {
+    return strverscmp(((const Cohort *)a)->label, ((const Cohort *)b)->label);
+}
+
 Sweep sweep_create(Arena *arena, const Result *runs, int count) {
     const Result **order = NEW(arena, const Result *, count);
     for (int i = 0; i < count; i++)
         order[i] = &runs[i];
     Cohort *cohorts = NEW(arena, Cohort, count);
     Sweep sweep = {.all.cohorts = cohorts, .families = NEW(arena, Family, count)};
-    for (int done = 0; done < count;) {
-        const int end = done + gather(order + done, count - done, shapes_problem);
-        for (int member = 0; done < end; member++) {
-            if (member % STYLE_COUNT == 0)
-                sweep.families[sweep.family_count++].cohorts = cohorts + sweep.all.count;
-            sweep.families[sweep.family_count - 1].count++;
+    int problems = 0, *starts = NEW(arena, int, count + 1); /* each problem's first cohort */
+    for (int done = 0; done < count; starts[++problems] = sweep.all.count) {
+        for (const int end = done + gather(order + done, count - done, shapes_problem); done < end;) {
             Cohort *cohort = &cohorts[sweep.all.count++];
             *cohort = (Cohort){.runs = order + done, .count = gather(order + done, end - done, shapes_result)};
             cohort->name = name_from_folders(arena, cohort);
@@ -138,6 +154,12 @@ Sweep sweep_create(Arena *arena, const Result *runs, int count) {
         }
     }
     label_cohorts(arena, cohorts, sweep.all.count);
+    for (int p = 0; p < problems; p++) {
+        qsort(cohorts + starts[p], starts[p + 1] - starts[p], sizeof *cohorts, by_label);
+        for (int first = starts[p]; first < starts[p + 1]; first += STYLE_COUNT)
+            sweep.families[sweep.family_count++] =
+                (Family){min_int(STYLE_COUNT, starts[p + 1] - first), cohorts + first};
+    }
     return sweep;
 }
 

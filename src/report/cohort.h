@@ -5,8 +5,9 @@
 #include "report/result.h"
 
 typedef struct {
-    const char *name;  /* from its folders */
-    const char *label; /* the settings that tell it from the others or, if those are many, its name */
+    const char *name;          /* from its folders */
+    const char *label;         /* the settings that tell it from the others or, if those are many, its name */
+    const char *keys, *values; /* the label in two parts, for an axis and its ticks */
     int count;
     const Result **runs;
 } Cohort;

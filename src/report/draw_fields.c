@@ -6,7 +6,7 @@
 enum { SENSOR_X, SENSOR_Y, SENSOR_MEAN, SENSOR_STD, SENSOR_COLUMNS };
 enum { AXIS_NODES, AXIS_LOW, AXIS_HIGH, AXIS_COLUMNS };
 
-static const char POOLED[] = "Bands and bars: two standard deviations over seeds and late generators.";
+static const char POOLED[] = "Bands: two standard deviations over seeds and late generators.";
 
 /* One cohort's field. What is not pooled comes from its first run. */
 typedef struct {
@@ -138,8 +138,8 @@ static void draw_spectra(const Section *section, const Field *fields, int count)
                                  steps(section->arena, true_modes, 1, 1), truth.values, NULL});
     sketch_draw(section, &sketch,
                 (Chart){section_title(section, "Spectrum of", fields->name),
-                        "Eigenvalues of the covariance over the whole domain. They sum to the mean variance.", "mode",
-                        "eigenvalue", .log_y = true});
+                        "The largest eigenvalues of the covariance, scaled so that all sum to the mean variance.",
+                        "mode", "eigenvalue", .log_y = true});
 }
 
 static void draw_map(const Section *section, const Field *field, const char *what, const char *value_format,
@@ -183,7 +183,8 @@ static void draw_maps(const Section *section, const Field *field, bool alone) {
         return;
     if (random)
         draw_map(section, field, "A sample path of", "%s", part_of(field, "paths").values);
-    draw_map(section, field, random ? "Error of the mean of" : "Error of", "%s less the truth",
+    draw_map(section, field, random ? "Error of the mean of" : "Error of",
+             random ? "mean of %s less the truth" : "%s less the truth",
              less_truth(field, field->mean.mean, "true_mean"));
     draw_map(section, field, "Spread between generators of the mean of", "2 std of the mean of %s", field->mean.spread);
     if (!random)

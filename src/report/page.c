@@ -19,9 +19,10 @@ static const char STYLE[] =
     "figure.table{display:block;width:auto;overflow-x:auto;break-inside:auto}\n"
     "table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;margin-top:.4em}\n"
     "th,td{text-align:left;padding:.2em .9em .2em 0;border-bottom:1px solid #ddd}\n"
-    "th{border-color:#111;vertical-align:bottom}tr{break-inside:avoid}\n"
+    "th{border-color:#111;vertical-align:bottom}tr{break-inside:avoid}td:first-child{white-space:nowrap}\n"
     "pre{background:#f4f4f4;padding:.8em;white-space:pre-wrap}\n"
-    "@media print{body{font-size:12px;padding:0}figure{width:47%}figcaption{font-size:10px}table{font-size:8px}}\n";
+    "@media print{body{font-size:12px;padding:0}figure{width:47%}figcaption{font-size:10px}table{font-size:8px}"
+    "th,td{padding-right:.4em}th{overflow-wrap:anywhere}}\n";
 
 enum { LONGEST_NAME = 80 };
 

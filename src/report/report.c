@@ -130,7 +130,6 @@ Status report_write(Arena *arena, const Result *runs, int count, const char *fol
         text_add(&plain, "%s", verdict_of(runs));
     } else {
         add_verdicts(arena, whole.page, runs, count);
-        add_table(&whole, table_of_runs(&whole), &plain);
     }
     const Table pooled = table_of_pooled(&whole);
     page_numbers(whole.page, &pooled);
@@ -138,6 +137,10 @@ Status report_write(Arena *arena, const Result *runs, int count, const char *fol
         describe_cohort(&whole, &plain);
     else
         compare_cohorts(&whole, &sweep, &plain);
+    if (count > 1) {
+        page_heading(whole.page, "The runs");
+        add_table(&whole, table_of_runs(&whole), &plain);
+    }
     TRY(page_write(whole.page, folder, error));
     if (out)
         fprintf(out, "%s\nReport: %s/report.html\n", plain.data, folder);

@@ -36,22 +36,24 @@ void draw_scores(const Section *section) {
     double *reference = spread + most;
     for (int n = 0; n < names.count; n++) {
         int count = 0;
+        bool pooled = false;
         for (int c = 0; c < most; c++) {
             const Score score = score_of(arena, &section->family.cohorts[c], names.names[n]);
-            labels[count] = section->family.cohorts[c].label;
+            labels[count] = section->family.cohorts[c].values;
             x[count] = count, beside[count] = count + 0.15;
             mean[count] = score.mean, spread[count] = score.spread, reference[count] = score.reference;
             count += !isnan(score.mean);
+            pooled = pooled || !isnan(score.spread);
         }
         if (count < 2)
             continue;
         Sketch sketch = {0};
-        sketch_add(&sketch, (Series){"mean ± 2 std", MARK_POINTS, 0, count, x, mean, spread});
+        sketch_add(&sketch, (Series){pooled ? "mean ± 2 std" : "result", MARK_POINTS, 0, count, x, mean, spread});
         sketch_add(&sketch, (Series){reference_label(names.names[n]), MARK_POINTS, STYLE_REFERENCE, count, beside,
                                      reference, NULL});
         sketch_draw(section, &sketch,
-                    (Chart){section_title(section, "", names.names[n]), NULL, "setting", names.names[n],
-                            .from_zero = strstr(names.names[n], "error of"), .category_count = count,
+                    (Chart){section_title(section, "", names.names[n]), NULL, section->family.cohorts->keys,
+                            names.names[n], .from_zero = strstr(names.names[n], "error of"), .category_count = count,
                             .categories = labels});
     }
 }

@@ -54,5 +54,6 @@ void svg_frame(Text *svg, const Axis *x, const Axis *y, const char *x_label, con
              y->to, x->from);
     if (x_label)
         svg_label(svg, (x->from + x->to) / 2, y->from + 37, "middle", 0, (int)(x->to - x->from) + 40, x_label);
-    svg_label(svg, 14, (y->from + y->to) / 2, "middle", 90, (int)(y->from - y->to) + 20, y_label);
+    svg_label(svg, x->from - svg_margin(y) + 14, (y->from + y->to) / 2, "middle", 90, (int)(y->from - y->to) + 20,
+              y_label);
 }

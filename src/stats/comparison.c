@@ -135,5 +135,6 @@ Comparison comparison_make(Arena *arena, const Context *context, const Watch *wa
                               isfinite(comparison.generated.value[ASPECT_SPREAD][c]);
     add_checks(arena, &comparison);
     comparison.independent_rows = count_independent_rows(&comparison, measured->rows);
+    comparison.serial = comparison.independent_rows < measured->rows / 3.0;
     return comparison;
 }

@@ -21,6 +21,7 @@ typedef struct {
     Check *checks;
     bool complete;           /* the model gave a value for every sensor of every snapshot */
     double independent_rows; /* how many independent rows would fix the means as well as the measured ones do */
+    bool serial;             /* those are clearly fewer, as in a time series */
 } Comparison;
 
 /* `field_scales[symbol]` stands in for the scale of a field none of whose readings vary. Collective. */

@@ -42,14 +42,27 @@ Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Rang
     return STATUS_OK;
 }
 
-double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Range among, int count,
+int excerpt_rows(const Excerpt *excerpt, Among among) {
+    return among == ALL_BLOCKS || excerpt->rows == 0 ? excerpt->rows
+                                                     : excerpt->blocks / 2 * (excerpt->rows / excerpt->blocks);
+}
+
+static int64_t row_among(const Excerpt *excerpt, Among among, int index) {
+    if (among == ALL_BLOCKS)
+        return index;
+    const int length = excerpt->rows / excerpt->blocks, block = index / length * 2 + (among == ODD_BLOCKS);
+    return range_share(excerpt->rows, block, excerpt->blocks).first + index % length;
+}
+
+double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Among among, int count,
                      Stream stream) {
     const size_t columns = excerpt->columns;
     double *values = NEW(arena, double, count *columns);
+    stream.iteration = (uint16_t)(1 + among);
     for (int i = 0; i < count; i++) {
-        const Range part = range_share(among.count, i, count);
-        const int64_t chosen = among.first + part.first + (int64_t)(random_uniform(stream, i, 0) * (double)part.count);
-        const int64_t row = chosen - excerpt->own_rows.first;
+        const Range part = range_share(excerpt_rows(excerpt, among), i, count);
+        const int index = (int)part.first + (int)(random_uniform(stream, i, 0) * (double)part.count);
+        const int64_t row = row_among(excerpt, among, index) - excerpt->own_rows.first;
         if (row >= 0 && row < excerpt->own_rows.count)
             memcpy(values + i * columns, excerpt->values + row * columns, columns * sizeof *values);
     }

@@ -21,7 +21,13 @@ int excerpt_most_rows(int columns);
 /* All of a dataset's `rows`, or as many as excerpt_most_rows() allows. Collective. */
 Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, Excerpt *excerpt);
 
-/* Gives every rank values[count][columns]: one row, chosen by `stream`, from each of `count` equal parts of the
- * excerpt's rows `among`, which must be no fewer. Collective. */
-double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Range among, int count,
+/* The even and the odd blocks make two sets that span the whole record and yet, in a time series, are not alike. */
+typedef enum { ALL_BLOCKS, EVEN_BLOCKS, ODD_BLOCKS } Among;
+
+/* The number of rows that can be picked there. */
+int excerpt_rows(const Excerpt *excerpt, Among among);
+
+/* Gives every rank values[count][columns]: one row, chosen by `stream`, from each of `count` equal parts of those
+ * rows, which must be no fewer. Collective. */
+double *excerpt_pick(Arena *arena, const Context *context, const Excerpt *excerpt, Among among, int count,
                      Stream stream);

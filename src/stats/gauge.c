@@ -45,38 +45,31 @@ static Status read_yardstick(Gauge *gauge, const Model *truth, int group, const 
         TRY(snapshots_draw(gauge->arena, context, truth, group, own->sensors,
                            draw_stream(gauge->problem, DRAW_VALIDATION, group, 0), rows, &own->validation));
     }
-    const int available =
-        own->validation.rows > 0 ? min_int(own->training.rows, own->validation.rows) : own->training.rows / 2;
+    const int available = own->validation.rows > 0 ? min_int(own->training.rows, own->validation.rows)
+                                                   : excerpt_rows(&own->training, EVEN_BLOCKS);
     own->set_size = min_int(SET_SIZE, available);
     return STATUS_OK;
-}
-
-static const double *pick(Arena *arena, const Gauge *gauge, const Excerpt *excerpt, Range among, int count,
-                          Stream stream, int which) {
-    stream.iteration = (uint16_t)which;
-    return excerpt_pick(arena, gauge->context, excerpt, among, count, stream);
 }
 
 Status gauge_sets(Arena *arena, const Gauge *gauge, const Model *model, int group, int most, int repeat, Sets *sets) {
     const Yardstick *own = &gauge->groups[group];
     const Stream stream = draw_stream(gauge->problem, DRAW_SET, group, repeat);
-    const int count = min_int(most, own->set_size), rows = own->training.rows;
+    const int count = min_int(most, own->set_size);
+    Context *context = gauge->context;
     *sets = (Sets){.count = count};
     if (count == 0)
         return STATUS_OK;
     if (own->validation.rows > 0) {
-        sets->training = pick(arena, gauge, &own->training, (Range){0, rows}, count, stream, 1);
-        sets->validation = pick(arena, gauge, &own->validation, (Range){0, own->validation.rows}, count, stream, 2);
-        sets->other = sets->validation;
+        sets->training = excerpt_pick(arena, context, &own->training, ALL_BLOCKS, count, stream);
+        sets->other = sets->validation = excerpt_pick(arena, context, &own->validation, ALL_BLOCKS, count, stream);
     } else {
-        /* Neighbouring rows of a time series are alike, so the two sets come from separate halves. */
-        sets->training = pick(arena, gauge, &own->training, range_share(rows, 0, 2), count, stream, 1);
-        sets->other = pick(arena, gauge, &own->training, range_share(rows, 1, 2), count, stream, 2);
+        sets->training = excerpt_pick(arena, context, &own->training, EVEN_BLOCKS, count, stream);
+        sets->other = excerpt_pick(arena, context, &own->training, ODD_BLOCKS, count, stream);
     }
     if (model) {
         Excerpt drawn;
-        TRY(snapshots_draw(arena, gauge->context, model, group, own->sensors, stream, count, &drawn));
-        sets->generated = pick(arena, gauge, &drawn, (Range){0, count}, count, stream, 3);
+        TRY(snapshots_draw(arena, context, model, group, own->sensors, stream, count, &drawn));
+        sets->generated = excerpt_pick(arena, context, &drawn, ALL_BLOCKS, count, stream);
     }
     return STATUS_OK;
 }

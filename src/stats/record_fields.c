@@ -88,11 +88,15 @@ static void record_examples(const Study *study, Plan *plan) {
     }
 }
 
-/* The Monte Carlo yardstick takes as many whole paths as the largest group has snapshots. */
-static double yardstick_paths(const Gauge *gauge) {
+/* The Monte Carlo yardstick takes as many whole paths as the largest group has independent snapshots. */
+static double yardstick_paths(const Study *study) {
     double most = 0;
-    for (int group = 0; group < gauge->problem->group_count; group++)
-        most = fmax(most, (double)gauge->groups[group].trained_rows);
+    for (int group = 0; group < study->gauge->problem->group_count; group++) {
+        const Yardstick *own = &study->gauge->groups[group];
+        const Comparison *comparison = &study->comparisons[group];
+        const double worth = comparison->serial ? comparison->independent_rows / own->training.rows : 1;
+        most = fmax(most, worth * (double)own->trained_rows);
+    }
     return most;
 }
 
@@ -105,7 +109,7 @@ static void score_panel(const Study *study, int p) {
     const int points = study->gauge->panels.panel[p].count;
     const Profile *truth = gauge_truth(study->gauge, p), *known = truth ? truth : &study->delivered.profiles[p];
     const bool random = root_mean_square(points, known->std) > 0;
-    const double percent = random ? 100 / sqrt(yardstick_paths(study->gauge)) : NAN;
+    const double percent = random ? 100 / sqrt(yardstick_paths(study)) : NAN;
     double *means = NEW(study->arena, double, study->generators), *stds = NEW(study->arena, double, study->generators);
     if (points == 1) {
         for (int g = 0; g < study->generators; g++) {

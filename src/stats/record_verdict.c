@@ -81,7 +81,7 @@ static void weigh_group(Draft *draft, int group) {
     if (comparison->check_count == 0 || rows < FEW_ROWS)
         add_line(draft, &draft->warnings,
                  arena_format(study->arena, "Warning: the readings%s are too few to test the model against.", place));
-    else if (comparison->independent_rows < rows / 3.0)
+    else if (comparison->serial)
         add_line(
             draft, &draft->notes,
             arena_format(study->arena,

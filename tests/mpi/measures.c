@@ -106,10 +106,12 @@ START_TEST(a_long_record_is_read_in_blocks_from_all_over) {
     Excerpt excerpt;
     ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, datasets->rows}, &excerpt));
     ck_assert_int_eq(excerpt.rows, 20000);
-    const double *last = excerpt_pick(arena, context, &excerpt, (Range){excerpt.rows - 1, 1}, 1, (Stream){0});
-    double expected;
-    ASSERT_OK(dataset_read(datasets, context, (Range){975499, 1}, &expected));
-    ck_assert_double_eq_tol(*last, expected, 1e-12 * expected);
+    const double *odd = excerpt_pick(arena, context, &excerpt, ODD_BLOCKS, 10000, (Stream){0});
+    double first, last;
+    ASSERT_OK(dataset_read(datasets, context, (Range){74500, 1}, &first));
+    ASSERT_OK(dataset_read(datasets, context, (Range){975499, 1}, &last));
+    ck_assert_double_eq_tol(odd[0], first, 1e-12 * first);
+    ck_assert_double_eq_tol(odd[9999], last, 1e-12 * last);
 }
 END_TEST
 

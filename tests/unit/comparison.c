@@ -97,7 +97,7 @@ END_TEST
 /* A memory of 0.9 makes 19 rows worth one. */
 START_TEST(a_time_series_counts_as_fewer_rows) {
     ck_assert_double_eq_tol(compare((Law){.memory = 0.9}, (Law){0}, 0).independent_rows, ROWS / 19.0, ROWS / 30.0);
-    ck_assert_double_gt(compare((Law){0}, (Law){0}, 0).independent_rows, ROWS / 2.0);
+    ck_assert(!compare((Law){0}, (Law){0}, 0).serial);
 }
 END_TEST
 
