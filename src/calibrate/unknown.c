@@ -199,7 +199,7 @@ static Status design_separable(Study *study, Arena *arena, const Collocation *co
     const Problem *problem = &study->problem;
     Blueprint *blueprint = &study->drafts[problem->unknown].blueprint;
     const int per_axis = resolution(study), most = problem->domain.dimension == 1 ? per_axis : per_axis * per_axis;
-    const Kernel kernel = kernel_across(problem, problem->unknown, KERNEL_SE, TUNE("ULEN", 1.7) / (per_axis - 2));
+    const Kernel kernel = kernel_across(problem, problem->unknown, KERNEL_SE, TUNE("ULEN", 2.4) / (per_axis - 2));
     const Places grid = places_of_symbol(arena, problem, problem->unknown, 8 * most);
     int noise = problem->train.noise_dim;
     for (int s = 0; s < problem->symbol_count; s++)
@@ -211,7 +211,7 @@ static Status design_separable(Study *study, Arena *arena, const Collocation *co
     blueprint->low = surveyed.low, blueprint->high = surveyed.high;
     if (problem->train.links && link_fixed_sides(problem))
         blueprint->centre = basis_constant(study->arena, 0);
-    blueprint->modes = modes_create(study->arena, &kernel, (Places){0}, 0, grid, 1e-11, most).basis;
+    blueprint->modes = modes_create(study->arena, &kernel, (Places){0}, 0, grid, 1e-13, most).basis;
     blueprint->local_from = blueprint->modes.count;
     blueprint->detail_first = noise;
     TRY(precondition(study, arena, collocation));
@@ -226,7 +226,9 @@ Status design_induced(Study *study, const Sensors *sensors) {
     const bool separable = problem->train.generator == GENERATOR_SEPARABLE, line = problem->domain.dimension == 1;
     Arena *scratch = arena_child(study->arena);
     choose_induced(study);
-    Collocation collocation = {.nodes = separable ? (int)((line ? 2 : 1.5) * resolution(study)) : line ? 33 : 11};
+    Collocation collocation = {.nodes = separable ? (int)((line ? TUNE("COLLOC", 3) : 1.5) * resolution(study))
+                                        : line    ? 33
+                                                  : 11};
     TRY(scale_residuals(study, scratch, sensors, &collocation));
     collocation_put(study->derived, &collocation);
     if (separable)

@@ -25,18 +25,14 @@ INLINE double hyperbolic(double x) {
     return e / (e + 2);
 }
 #else
+/* A minimax rational function, within 3e-8 of tanh before rounding, in a form with short chains of dependence. NaN
+ * stays NaN. */
 INLINE float hyperbolic(float x) {
-    x = x > 9 ? 9 : x;
-    x = x < -9 ? -9 : x;
-    const float shifted = x * 2.88539008F + 0x1.8p23F, r = 2 * x - (shifted - 0x1.8p23F) * 0.693147181F;
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    bits = (bits << 23) + 0x3f800000;
-    float power;
-    memcpy(&power, &bits, sizeof power);
-    const float tail = 0.5F + r * (0.1666657F + r * (0.04166655F + r * (0.008363F + r * 0.001393F)));
-    const float e = power * (r + r * r * tail) + (power - 1);
-    return e / (e + 2);
+    const float q = x * x, q2 = q * q;
+    const float above = (1 + q * 0.133839803F) + q2 * ((3.49899612e-3F + q * 2.06612634e-5F) + q2 * 1.34198232e-8F);
+    const float below = (1 + q * 0.467173018F) + q2 * ((2.58902066e-2F + q * 3.29103845e-4F) + q2 * 7.80472987e-7F);
+    const float ratio = x * above / below;
+    return q > 81 ? copysignf(1, x) : ratio;
 }
 #endif
 

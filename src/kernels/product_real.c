@@ -18,7 +18,8 @@
 
 /* LIBXSMM does not pack or block its operands, so it wins only while they stay in the cache. */
 static int small_product(unsigned flags, int m, int n, int k, const real *a, const real *b, real *c) {
-    if (flags & TRANSPOSE_B || (size_t)n * k * sizeof(real) > 160 << 10 || (size_t)m * k * sizeof(real) > 1 << 20 ||
+    if (flags & TRANSPOSE_B || (flags & TRANSPOSE_A && (size_t)m * n * sizeof(real) > 160 << 10) ||
+        (size_t)n * k * sizeof(real) > 160 << 10 || (size_t)m * k * sizeof(real) > 1 << 20 ||
         (size_t)m * n * sizeof(real) > 1 << 20)
         return 0;
     /* Column-major, so the operands change places. */
@@ -40,6 +41,13 @@ void REAL_NAME(product)(unsigned flags, int m, int n, int k, const real *a, cons
         return;
     }
 #ifdef PIGAN_XSMM
+    /* It walks down the rows of both operands of A' B, and long strides leave room in the first cache for only a few.
+     */
+    enum { DEPTH = 48 };
+    for (; flags & TRANSPOSE_A && k > DEPTH && m >= 64 && small_product(flags, m, n, DEPTH, a, b, c); k -= DEPTH) {
+        flags |= ACCUMULATE;
+        a += (size_t)DEPTH * m, b += (size_t)DEPTH * n;
+    }
     if (small_product(flags, m, n, k, a, b, c))
         return;
 #endif

@@ -7,8 +7,11 @@
 #include "kernels/product.h"
 #include "nn/layer_copy.h"
 
-/* A tile of this many rows goes through all layers before the next one starts, so that it stays in the cache. */
-enum { TILE_ROWS = 96 };
+/* A tile of this many rows goes through all layers before the next one starts, so that it stays in the cache. Wide
+ * layers do not fit there anyway, and long tiles spread the cost of reading them. */
+static int tile_rows(int width) {
+    return width <= 200 ? 48 : 384;
+}
 
 /* An item is one point with one sample. A tile's activations are [jets][items][width] for each hidden layer. */
 typedef struct {
@@ -192,8 +195,9 @@ static void backward(JetPass *base, const double *adjoint, double *argument_adjo
 JetPass *REAL_NAME(jetpass_create)(Arena *arena, const Layers *layers, int arity, Jets jets, int points, int samples) {
     const Shape *shape = &layers->shape;
     Pass *pass = NEW(arena, Pass, 1);
-    *pass = (Pass){{forward, backward}, layers, jets_table(jets), arity, .tile = TILE_ROWS / jets_count(jets)};
-    pass->slab = (size_t)TILE_ROWS * shape->width;
+    *pass = (Pass){
+        {forward, backward}, layers, jets_table(jets), arity, .tile = tile_rows(shape->width) / jets_count(jets)};
+    pass->slab = (size_t)tile_rows(shape->width) * shape->width;
     pass->arguments = NEW(arena, real, (size_t)arity * points);
     pass->noise = NEW(arena, real, (size_t)(shape->inputs - arity) * samples);
     pass->point_part = NEW(arena, real, (size_t)points * shape->width);
@@ -202,6 +206,6 @@ JetPass *REAL_NAME(jetpass_create)(Arena *arena, const Layers *layers, int arity
     pass->activations = NEW(arena, real, tiles * shape->depth * pass->slab);
     for (int i = 0; i < 2; i++)
         pass->adjoints[i] = NEW(arena, real, pass->slab);
-    pass->outputs = NEW(arena, real, TILE_ROWS);
+    pass->outputs = NEW(arena, real, tile_rows(shape->width));
     return &pass->base;
 }

@@ -16,7 +16,7 @@ Schedule schedule_of(const Model *model, bool solvable, int planned) {
      * inputs are learnt first, then the unknown from the residual, and only then all through the induced network. */
     const size_t first = model->first_weight[problem->unknown],
                  count = model->first_weight[problem->unknown + 1] - first;
-    const int inputs = (int)(TUNE("STAGE1", 0.12) * planned), unknown = (int)(TUNE("STAGE2", 0.9) * planned);
+    const int inputs = (int)(TUNE("STAGE1", 0.25) * planned), unknown = (int)(TUNE("STAGE2", 0.85) * planned);
     const Stage last = {unknown, problem->train.steps, PHYSICS_INDUCED, true, true, 0, all, TUNE("RATE3", 0.02)};
     if (!solvable)
         return (Schedule){2, {{0, unknown, PHYSICS_NONE, true, true, 0, all, 1}, last}};

@@ -165,7 +165,7 @@ static int default_steps(const Trainer *trainer) {
     if (train->generator == GENERATOR_POINTWISE)
         return 20000;
     if (train->physics == PHYSICS_INDUCED)
-        return trainer->problem->domain.dimension == 1 ? 30000 : 8000;
+        return trainer->problem->domain.dimension == 1 ? 16000 : 6000;
     return archive_number(trainer->derived, "derived/witnesses", 0) > 0 ? 5000 : 3000;
 }
 
