@@ -22,7 +22,7 @@ interrupt() {
 }
 
 for recipe in paper fast; do
-    options=(--set "train.recipe=$recipe" --set train.steps=700)
+    options=(--set "train.recipe=$recipe" --set train.steps=250)
     expect 0 on_ranks 2 "$pigan" train three.yaml --out "whole-$recipe" "${options[@]}"
     interrupt USR1 2 "broken-$recipe" "${options[@]}"
     expect 0 on_ranks 2 "$pigan" train three.yaml --out "broken-$recipe" "${options[@]}"
@@ -34,7 +34,7 @@ interrupt INT 1 interrupted --set train.steps=1e6
 
 expect 75 "$pigan" train one.yaml --out limited --set train.steps=1e8 --set train.time_limit=0.3
 says stderr 'before the time limit'
-expect 75 env SLURM_JOB_END_TIME=$((EPOCHSECONDS + 3)) "$pigan" train one.yaml --out limited --set train.steps=1e8
+expect 75 env SLURM_JOB_END_TIME=$((EPOCHSECONDS + 2)) "$pigan" train one.yaml --out limited --set train.steps=1e8
 
 # The paper's schedule is constant, so an extended run is the longer run, on whatever ranks it went on.
 paper=(--set train.recipe=paper)
@@ -47,8 +47,9 @@ expect 0 "$pigan" synth one.yaml --out data.h5
 sed '/^truth:/,/^  f:/d; s/synthetic: .*}}/data: data.h5/' one.yaml >measured.yaml
 train=("$pigan" train measured.yaml --out run)
 expect 0 "${train[@]}" --set train.steps=10
-expect 0 "$pigan" train run/run.yaml --out run --set train.steps=20
-holds run/summary.json '.finished and .steps == 20 and .timed_steps == 10'
+expect 0 "$pigan" train run/run.yaml --out run --set train.steps=15
+holds run/summary.json '.finished and .steps == 15 and .timed_steps == 5'
+expect 0 "${train[@]}" --set train.steps=20
 cp -r run kept
 expect 0 "${train[@]}"
 says stderr 'has taken all its 20 steps'

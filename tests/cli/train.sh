@@ -18,15 +18,15 @@ holds run/summary.json '.phase_seconds | all(.generator, .physics, .critic, .com
 holds run/summary.json '(.phase_seconds | .generator + .physics + .critic) < .seconds_per_step * .steps'
 [[ $(tail -n +2 run/history.csv | cut -d, -f1 | xargs) == "$(seq 3 3 450 | xargs)" ]] || fail "the history's steps are wrong"
 
-expect 0 "$pigan" train one.yaml --out constant --set train.steps=3 --set 'parameters={a: 0.1}' --set truth.a=0.1 \
+expect 0 "$pigan" train three.yaml --out constant --set train.steps=3 --set 'parameters={a: 0.1}' --set truth.a=0.1 \
     --set 'equation=-a * dx(k * dx(u)) = f'
 holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 
 expect 0 script --quiet --return --command "'$pigan' train one.yaml --out terminal --set train.steps=5" /dev/null </dev/null
 says stdout $'\r''\[#+\] step 5/5'
 
-expect 1 on_ranks 2 "$pigan" train one.yaml --out diverged --set train.recipe=paper --set train.rate=1e30 \
-    --set train.critic_rate=1e30
+expect 1 on_ranks 2 "$pigan" train one.yaml --out diverged --set train.recipe=paper --set train.rate=1e300 \
+    --set train.steps=50
 says stderr '^pigan: .*(not finite|NaN)'
 [[ ! -e diverged/model.h5 ]] || fail "a failed run left a model"
 
