@@ -66,7 +66,7 @@ static int64_t place_count(const HdfArray *array, int width) {
 static Status open_places(const Search *search, DatasetNames names, Found *found) {
     const int dimension = search->problem->domain.dimension;
     found->place_arrays = names.axis[1] && dimension > 1 ? 2 : 1;
-    for (int a = 0; a < found->place_arrays; a++) {
+    for (int a = 0; a < found->place_arrays && names.axis[a]; a++) {
         HdfArray *array = &found->places[a];
         TRY(hdf_array_open(search->arena, search->file, search->spec->path,
                            join(search->arena, search->spec->inside, names.axis[a]), NAN, array, search->error));

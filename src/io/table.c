@@ -78,7 +78,7 @@ static Status split(Cursor *cursor, Error *error) {
     if (cursor->row.text[0] == '#' && !decimal_parse(cursor->cells[0].text, cursor->cells[0].length, '.', &gap))
         return BAD_INPUT(error,
                          "%s:%" PRId64 ": this starts with '#' and may be a row or a comment; put its first cell in "
-                                       "quotes, or a space after the '#'",
+                         "quotes, or a space after the '#'",
                          table->request.path, cursor->place.line);
     if (table->request.texts == 0 && is_total(cursor->cells[0]))
         return BAD_INPUT(error, "%s:%" PRId64 ": this row sums up the others ('%.*s'); remove it", table->request.path,

@@ -10,10 +10,9 @@
 enum { MAX_NESTING = 16, MAX_MAP_KEYS = 1024, MAX_ANCHORS = 1024, NODE_COST = 16 };
 
 static Node *child_named(const Node *map, const char *key) {
-    if (map && map->kind == NODE_MAP)
-        FOR_CHILDREN (child, map)
-            if (strcmp(child->key, key) == 0)
-                return child;
+    FOR_CHILDREN (child, map)
+        if (child->key && strcmp(child->key, key) == 0)
+            return child;
     return NULL;
 }
 

@@ -20,10 +20,10 @@ enum {
 typedef struct {
     const char *section, *name;
     KeyKind kind;
+    unsigned flags;
     size_t offset; /* of an int, a double, a bool or an enum in the section's structure */
     double low, high;
     const char *words; /* "a|b", in the order of the enum; for KEY_OTHER, the form of the value */
-    unsigned flags;
     const char *help;
 } Key;
 

@@ -2,19 +2,13 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
 #include "expr/formula.h"
 
-void loader_complain(const Loader *loader, const Node *node, const char *format, ...) {
-    Error cause;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause.text, sizeof cause.text, format, arguments);
-    va_end(arguments);
+void loader_locate(const Loader *loader, const Node *node) {
     int line = 0;
     bool overridden = false;
     for (const Node *outer = node; outer->parent; outer = outer->parent) {
@@ -23,7 +17,7 @@ void loader_complain(const Loader *loader, const Node *node, const char *format,
     }
     const char *place = overridden ? ": --set" : line ? arena_format(loader->arena, ":%d:", line) : ":";
     error_set(loader->error, "%s%s %.200s%s%s", loader->problem->path, place, node_path(loader->arena, node),
-              node->parent ? ": " : "", cause.text);
+              node->parent ? ": " : "", loader->error->text);
 }
 
 static const char *describe(Arena *arena, const Node *node) {

@@ -12,10 +12,12 @@ typedef struct {
     Error *error;
 } Loader;
 
-/* Sets the message to the file, line and key of `node`, and then the formatted cause. */
-void loader_complain(const Loader *loader, const Node *node, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-#define REFUSE(loader, node, ...) (loader_complain(loader, node, __VA_ARGS__), STATUS_BAD_INPUT)
+/* Puts the file, line and key of `node` before the message. */
+void loader_locate(const Loader *loader, const Node *node);
+
+/* As BAD_INPUT(), with that place. */
+#define REFUSE(loader, node, ...)                                                                                      \
+    (error_set((loader)->error, __VA_ARGS__), loader_locate(loader, node), STATUS_BAD_INPUT)
 
 /* Checks that `map` has only the keys of `section`, and reads those that are not KEY_OTHER over the defaults in
  * `structure`. Then stores them all. */

@@ -99,6 +99,8 @@ static Status refuse_keys(const Loader *loader, const Node *map, const char *con
 static Status read_data(const Loader *loader, Node *map, DataSpec *data) {
     TRY(read_path(loader, map, "data", &data->path));
     TRY(read_path(loader, map, "sensors", &data->sensors));
+    if (!data->path)
+        return STATUS_OK;
     if (data->sensors)
         return refuse_keys(loader, map, (const char *[]){"datasets", "rows", NULL}, "a text table's 'sensors'");
     const char *inside = strstr(data->path, ":/");
@@ -211,9 +213,7 @@ static Status read_group(const Loader *loader, Node *map, Group *group) {
     TRY(read_noise(loader, node_find(map, "sensor_noise"), group->sensor_noise));
     if (!node_find(map, "data") == !node_find(map, "synthetic"))
         return REFUSE(loader, map, "a group needs either 'data' or 'synthetic', and not both");
-    if (!node_find(map, "data"))
-        return STATUS_OK;
-    group->data = &keys->data;
+    group->data = node_find(map, "data") ? &keys->data : NULL;
     return read_data(loader, map, &keys->data);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Reads what is asked for: comma-separated quantile `levels` ("none"; NULL for the default) and each "field=level". */
 Status digest_create(Arena *arena, const Sampler *sampler, const char *levels, const char *const *exceeds,
-                     int exceed_count, Digest **digest, Error *error);
+                     int exceed_count, Digest **made, Error *error);
 
 /* Summarises paths 0 .. paths - 1, in memory that does not grow with their number. Collective. */
 Status digest_compute(Arena *arena, Context *context, Sampler *sampler, int64_t paths, Digest *digest);

@@ -15,7 +15,7 @@ typedef struct Quantiles Quantiles;
 /* For `rows` streams of `total` finite numbers each, over all ranks. A guess[rows][2] at each stream's range, which is
  * the same on all ranks, affects only the number of passes. */
 Status quantiles_create(Arena *arena, int rows, int64_t total, const double *levels, int level_count,
-                        const double *guess, Quantiles **quantiles, Error *error);
+                        const double *guess, Quantiles **made, Error *error);
 
 /* Takes values[rows][count] into the present pass. */
 void quantiles_add(Quantiles *quantiles, int count, const double *values);

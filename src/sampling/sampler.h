@@ -25,7 +25,7 @@ typedef struct {
 
 /* Every field and every function of the coordinates, then the derived fields. What depends on a boundary field is
  * given only where that lives. Draws a few paths, to choose each field's precision. Not collective. */
-Status sampler_create(Arena *arena, const Model *model, const SamplerSpec *spec, Sampler **sampler, Error *error);
+Status sampler_create(Arena *arena, const Model *model, const SamplerSpec *spec, Sampler **made, Error *error);
 
 /* Draws at most a batch of paths into sampler->values. */
 Status sampler_draw(Sampler *sampler, Range paths, Error *error);

@@ -5,6 +5,7 @@
 #include "support/harness.h"
 #include "support/readings.h"
 
+static const double PLACES[] = {0, 0.25, 0.5, 1, 1, 0.75};
 static const double VALUES[] = {1, 2, 3, 4, NAN, 6, 7, 8, 9.5, 10, 11, 12};
 
 static const char *run_with(const char *group) {
@@ -27,7 +28,8 @@ START_TEST(reads_every_layout_alike) {
         Readings readings;
         assert_readings(run_with(groups[i]), VALUES, COUNT_OF(VALUES));
         ASSERT_OK(readings_load(run_with(groups[i]), &readings));
-        ck_assert_mem_eq(readings.dataset->sensors.point, ((double[]){0, 0.25, 0.5, 1, 1, 0.75}), 3 * sizeof(Point));
+        for (int c = 0; c < 2 * 3; c++)
+            ck_assert_double_eq(readings.dataset->sensors.point[c / 2].x[c % 2], PLACES[c]);
     }
     assert_readings(run_with("layouts.h5:/single"), VALUES, 3);
 }

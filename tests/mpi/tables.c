@@ -22,8 +22,7 @@ START_TEST(reads_the_ordinary_forms) {
         "E\u0301cluse;B\r\n-2;1,5\r\nNA;3\r\n0,25;4",
         "\ufeffB\tÉcluse\r1.5\t-2\r3\tNaN\r4\t.25\r",
         "\n  Yr  b   éCLUSE \n 61 1.5  -2\n 62   3  nan\n\n 63   4 2.5e-1\n\n",
-        "Readings of B, Écluse\nsep=,\n,,\ndate,\"B\",\"Écluse\"\n\"Jan 1, "
-        "2020\",\"1,5\",-2\n,,\nx,3,\"\"\ny,4,\"0,25\"\n",
+        "Of B, Écluse\nsep=,\n,,\nday,\"B\",\"Écluse\"\n\"1, 2\",\"1,5\",-2\n,,\nx,3,\"\"\ny,4,\"0,25\"\n",
         "# B,Écluse,\n1.5, -2 ,\n# checked, twice\n3,#N/A,\n# B,Écluse,\n4,0.25,,\n",
         "Écluse,B,note\nm,m/s,\n-2,1.5,\"two\nlines, \"\"quoted\"\"\"\n#N/A,3,5\" pipe\n0.25,4,\n",
     };
