@@ -130,6 +130,8 @@ Status sampler_create(Arena *arena, const Model *model, const SamplerSpec *spec,
     for (int d = 0; d < spec->derived_count; d++)
         if (derive(arena, problem, spec, spec->derived[d], sampler, readouts, error) != STATUS_OK)
             return BAD_INPUT(error, "--derive '%.200s': %s", spec->derived[d], error->text);
+    /* A separable source keeps a mode at every point for about each row of its noise. */
+    TRY(memory_require(8.0 * sampler->fields[0].count * model->noise_dim, "this model at so many points", error));
     TRY(plan_create(arena, model, readouts, sampler->field_count, 0, &sampler->plan, error));
     sampler->batch = plan_capacity(sampler->plan);
     TRY(memory_require(3.0 * sizeof(double) * sampler->rows * sampler->batch, "a batch of paths at these points",
