@@ -84,8 +84,11 @@ static const char *name_from_folders(Arena *arena, const Cohort *cohort) {
     return arena_format(arena, "%.*s", (int)(seed - name) - (strchr("-_.", seed[-1]) != NULL), name);
 }
 
-/* The end of a key, from its last part that is a word: "noise_dim", but "sensors.k". */
+/* The end of a key, from its last part that is a word: "noise_dim", but "sensors.k". The truth's keys would
+ * then pass for others, and stay whole. */
 static const char *short_key(const char *key) {
+    if (starts_with(key, "truth."))
+        return key;
     for (const char *dot = strchr(key, '.'); dot && strlen(dot + 1) > 2; dot = strchr(key, '.'))
         key = dot + 1;
     return key;

@@ -20,9 +20,13 @@ Budget budget_of(const Problem *problem) {
     /* A pointwise generator runs its network for every point of the grid, and a separable one once for a path. */
     const bool pointwise = problem->train.generator == GENERATOR_POINTWISE;
     const int plane_nodes = pointwise ? 17 : 33, snapshots = clamped(samples / 20, 1000, 10000);
+    const int nodes = problem->domain.dimension == 1 ? 201 : plane_nodes;
+    /* Even the shortest run can afford some paths of a small network. */
+    const double weights = square(max_int(16, problem->train.width)) * problem->train.depth;
+    const double cheap_paths = 3e7 / (weights * pow(nodes, problem->domain.dimension));
     return (Budget){
-        .nodes = problem->domain.dimension == 1 ? 201 : plane_nodes,
-        .paths = pointwise ? clamped(samples / 500, 32, 10000) : snapshots,
+        .nodes = nodes,
+        .paths = pointwise ? clamped(samples / 500 + cheap_paths, 32, 10000) : snapshots,
         .truth_paths = samples >= LONG_RUN ? 100000 : 2 * snapshots,
         .snapshots = snapshots,
         .repeats = samples >= LONG_RUN ? 10 : 1,

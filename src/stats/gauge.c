@@ -1,6 +1,7 @@
 #include "stats/gauge.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "stats/yardsticks.h"
@@ -103,16 +104,23 @@ static Status find_baseline(Gauge *gauge) {
     return STATUS_OK;
 }
 
+/* A field's name may hold characters that would split a cell of history.csv. */
+static void add_column(Gauge *gauge, const char *prefix, const char *field) {
+    char *name = arena_format(gauge->arena, "%s%s", prefix, field);
+    for (char *at = name; (at = strpbrk(at, ",;\""));)
+        *at = '_';
+    gauge->columns[gauge->column_count++] = name;
+}
+
 static void name_columns(Gauge *gauge) {
     static const char *const names[FIRST_ERROR] = {"w1_training", "w1_validation", "w1_data", "critic_loss_training",
                                                    "critic_loss_validation"};
     gauge->columns = arena_copy(gauge->arena, names, FIRST_ERROR, FIRST_ERROR + 2 * gauge->panels.count, sizeof *names);
     gauge->column_count = FIRST_ERROR;
     for (int p = 0; p < gauge->panels.count; p++) {
-        const char *name = gauge->panels.panel[p].name;
         if (gauge_truth(gauge, p)) {
-            gauge->columns[gauge->column_count++] = arena_format(gauge->arena, "mean_error_%s", name);
-            gauge->columns[gauge->column_count++] = arena_format(gauge->arena, "std_error_%s", name);
+            add_column(gauge, "mean_error_", gauge->panels.panel[p].name);
+            add_column(gauge, "std_error_", gauge->panels.panel[p].name);
         }
     }
 }

@@ -33,7 +33,7 @@ const char *study_sensor_name(const Study *study, int group, int sensor) {
 }
 
 const char *study_in_group(const Study *study, int group) {
-    return study->gauge->problem->group_count > 1 ? arena_format(study->arena, " in group %d", group + 1) : "";
+    return study->gauge->problem->group_count > 1 ? arena_format(study->arena, " in group %d", group) : "";
 }
 
 static Survey survey_generator(const Study *study, Plan *plan, int generator) {

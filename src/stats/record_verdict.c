@@ -3,7 +3,7 @@
 
 #include "stats/study.h"
 
-enum { MOST_LISTED = 8, FEW_ROWS = 50 };
+enum { MOST_LISTED = 8, FEW_ROWS = 50, FEW_PATHS = 5000 };
 
 /* Failed solves past this share of the paths bias the statistics noticeably. */
 static const double MANY_FAILURES = 0.01;
@@ -99,11 +99,16 @@ static void weigh_failed_paths(Draft *draft) {
         add_line(draft, &draft->warnings, arena_format(draft->study->arena, "Warning: %s", line));
 }
 
-static const char *error_lines(Arena *arena, const Outcome *outcome) {
-    const char *lines = outcome->error_count > 0 ? "Relative L2 errors against the truth:\n" : "";
+static const char *error_lines(const Study *study, const Outcome *outcome) {
+    Arena *arena = study->arena;
+    if (outcome->error_count == 0)
+        return "";
+    const int paths = study->delivered.paths;
+    const char *lines = arena_format(arena, "Relative L2 errors against the truth%s:\n",
+                                     paths < FEW_PATHS ? arena_format(arena, ", from only %d paths", paths) : "");
     for (const FieldError *error = outcome->errors; error < outcome->errors + outcome->error_count; error++)
-        lines = isnan(error->std) ? arena_format(arena, "%s  %s: %.2f%%\n", lines, error->name, 100 * error->mean)
-                                  : arena_format(arena, "%s  %s: mean %.2f%%, std %.2f%%\n", lines, error->name,
+        lines = isnan(error->std) ? arena_format(arena, "%s  %s: %.3g%%\n", lines, error->name, 100 * error->mean)
+                                  : arena_format(arena, "%s  %s: mean %.3g%%, std %.3g%%\n", lines, error->name,
                                                  100 * error->mean, 100 * error->std);
     return lines;
 }
@@ -111,7 +116,7 @@ static const char *error_lines(Arena *arena, const Outcome *outcome) {
 void record_verdict(const Study *study, const char *const *warnings, int warning_count, Outcome *outcome) {
     static const char *const words[] = {"good", "caution", "poor"};
     static const char *const headlines[] = {
-        [VERDICT_GOOD] = "Generated and measured snapshots agree, within sampling noise and a small tolerance.",
+        [VERDICT_GOOD] = "Generated and measured snapshots agree within sampling noise and a tolerance. At worst:",
         [VERDICT_CAUTION] = "The snapshots show no fault, but the result may be wrong in ways that they cannot show.",
         [VERDICT_POOR] = "Generated and measured snapshots differ by more than sampling noise explains.",
     };
@@ -137,5 +142,5 @@ void record_verdict(const Study *study, const char *const *warnings, int warning
                                     headlines[outcome->verdict], draft.failures, draft.warnings, passed, draft.notes);
     archive_put_text(study->record, "verdict/text", text);
     archive_put_text(study->record, "verdict/word", outcome->word);
-    outcome->text = arena_format(study->arena, "%s%s", text, error_lines(study->arena, outcome));
+    outcome->text = arena_format(study->arena, "%s%s", text, error_lines(study, outcome));
 }

@@ -25,8 +25,13 @@ for figure in mean-and-band-of-f sample-paths-of-f spectrum-of-f distribution-of
     says "<b>&/figures/$figure.csv" '^series,'
 done
 
+sed 's/f:/"<b>\&, c":/g' line.yaml >named.yaml
+expect 0 "$pigan" train named.yaml --out named --set train.steps=2
+says named/figures/spectrum-of-b-c.svg '<title>Spectrum of &#60;b&#62;&#38;, c</title>'
+! grep -rq '<b>' named/report.html named/figures/*.svg || fail "a field's name became markup"
+
 # Ten steps of the paper's recipe learn nothing.
-expect 0 on_ranks 2 "$pigan" train line.yaml --out untrained --set train.recipe=paper \
+expect 0 on_ranks 2 "$pigan" train line.yaml --out untrained \
     --set 'train={recipe: paper, steps: 10, batch: 50, width: 8, critic_width: 8}'
 says stdout '^Verdict: poor'
 holds untrained/summary.json '.verdict == "poor" and .errors.f.mean > 0.3'
