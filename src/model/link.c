@@ -69,7 +69,8 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
     const Link *link = (const Link *)base;
     Probe *latent = link->latent->bind(link->latent, arena, sites, site_count, capacity);
     LinkProbe *probe = NEW(arena, LinkProbe, 1);
-    *probe = (LinkProbe){{forward, backward, latent->flops, latent->bytes}, latent, sites, .site_count = site_count};
+    *probe = (LinkProbe){
+        {forward, backward, latent->flops, latent->bytes, latent->noise_rows}, latent, sites, .site_count = site_count};
     if (link->pin) {
         probe->lift = tabulate(arena, link->lift, sites, site_count);
         probe->factor = tabulate(arena, link->factor, sites, site_count);

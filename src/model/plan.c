@@ -11,7 +11,7 @@
 
 struct Plan {
     const Model *model;
-    int capacity, rows, term_count, samples;
+    int capacity, rows, term_count, samples, noise_rows;
     Term **terms;
     int *first_row;   /* [term] */
     Supply *supplies; /* [symbol] */
@@ -52,6 +52,7 @@ static Status bind_sources(Plan *plan, Arena *arena, Error *error) {
                              problem->symbols[s].name);
         plan->probes[s] =
             model->sources[s]->bind(model->sources[s], arena, supply->sites, supply->site_count, plan->capacity);
+        plan->noise_rows = max_int(plan->noise_rows, plan->probes[s]->noise_rows);
         plan->flops += plan->probes[s]->flops;
         plan->bytes += plan->probes[s]->bytes * plan->capacity;
     }
@@ -113,6 +114,10 @@ int plan_rows(const Plan *plan) {
     return plan->rows;
 }
 
+int plan_noise_rows(const Plan *plan) {
+    return plan->noise_rows;
+}
+
 double plan_flops(const Plan *plan) {
     return plan->flops;
 }
@@ -162,7 +167,7 @@ static Status redraw(Plan *plan, Stream stream, int64_t path, Error *error) {
     enum { ATTEMPTS = 20 };
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         stream.iteration++;
-        noise_normal(stream, path, 1, plan->model->noise_dim, plan->noise);
+        noise_normal(stream, path, 1, plan->noise_rows, plan->noise);
         if (plan_forward(plan, 1, plan->noise, false, plan->retry, error) == 0)
             return STATUS_OK;
     }
@@ -171,7 +176,7 @@ static Status redraw(Plan *plan, Stream stream, int64_t path, Error *error) {
 
 Status plan_draw(Plan *plan, Stream stream, int64_t first, int samples, double *values, int64_t *redrawn,
                  Error *error) {
-    noise_normal(stream, first, samples, plan->model->noise_dim, plan->noise);
+    noise_normal(stream, first, samples, plan->noise_rows, plan->noise);
     if (plan_forward(plan, samples, plan->noise, false, values, error) == 0)
         return STATUS_OK;
     for (int s = 0; s < samples; s++) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/numeric.h"
 #include "kernels/isa.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     Probe base;
     const Separable *source;
-    int rows;
+    int rows, used;                    /* `used` modes are not zero at these sites */
     double *centre, *shifts;           /* [rows], [rows][shifts] */
     double *modes, *learnt_transposed; /* [rows][modes], [learnt][rows] */
     Mlp *mlp;
@@ -69,7 +70,7 @@ static void forward(Probe *base, int samples, const double *noise, bool keep, do
     const Separable *source = probe->source;
     const Blueprint *blueprint = &source->blueprint;
     const double *weights = source->weights->value;
-    const int learnt = blueprint->learnt, modes = blueprint->modes.count, shifts = blueprint->shifts.count;
+    const int learnt = blueprint->learnt, modes = probe->used, shifts = blueprint->shifts.count;
     const size_t n = samples;
 
     vector_transpose(blueprint->noise_count, samples, noise + blueprint->noise_first * n, probe->noise);
@@ -109,36 +110,55 @@ static void backward(Probe *base, int samples, const double *values, double *adj
                    gradient + source->linear);
 }
 
-static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int site_count, int capacity) {
-    const Separable *source = (const Separable *)base;
-    const Blueprint *blueprint = &source->blueprint;
-    const size_t rows = sites_rows(sites, site_count), modes = blueprint->modes.count, learnt = blueprint->learnt;
-    const double flops = 2.0 * (double)(rows * modes + learnt * blueprint->noise_count);
-    SeparableProbe *probe = NEW(arena, SeparableProbe, 1);
-    *probe = (SeparableProbe){
-        {forward, backward, flops + (source->layers ? shape_flops(&source->layers->shape) : 0), 8.0 * (double)modes},
-        source,
-        (int)rows,
-        NEW(arena, double, rows),
-        NEW(arena, double, rows * blueprint->shifts.count),
-        NEW(arena, double, rows *modes),
-        NEW(arena, double, rows *learnt),
-        source->layers ? mlp_create(arena, source->layers, ACTIVATION_SILU, capacity) : NULL,
-        NEW(arena, double, modes *capacity),
-        NEW(arena, double, (size_t)blueprint->noise_count *capacity),
-        NEW(arena, double, learnt *capacity),
-        NEW(arena, double, 3 * learnt * capacity),
-        NEW(arena, double, 2 * learnt * capacity),
-    };
+/* The fine detail vanishes at the field's own sensors, which are often all that training reads. */
+static size_t modes_in_use(const Blueprint *blueprint, size_t rows, const double *values) {
+    const size_t modes = blueprint->modes.count, learnt = blueprint->learnt;
+    for (const double *row = values; row < values + rows * modes; row += modes)
+        if (vector_dot(modes - learnt, row + learnt, row + learnt) > 1e-6 * vector_dot(learnt, row, row))
+            return modes;
+    return learnt;
+}
+
+static void tabulate(SeparableProbe *probe, Arena *arena, const Sites *sites, int site_count) {
+    const Blueprint *blueprint = &probe->source->blueprint;
+    const size_t rows = probe->rows, modes = blueprint->modes.count, learnt = blueprint->learnt;
+    probe->centre = NEW(arena, double, rows);
+    probe->shifts = NEW(arena, double, (rows * blueprint->shifts.count));
+    probe->modes = NEW(arena, double, (rows * modes));
+    probe->learnt_transposed = NEW(arena, double, (rows * learnt));
     for (int i = 0; i < site_count; i++) {
         const size_t row = sites_rows(sites, i);
         basis_evaluate(&blueprint->centre, sites[i], probe->centre + row);
         basis_evaluate(&blueprint->shifts, sites[i], probe->shifts + row * blueprint->shifts.count);
         blueprint_modes(blueprint, sites[i], probe->modes + row * modes);
     }
-    for (size_t row = 0; row < rows; row++)
+    const size_t used = modes_in_use(blueprint, rows, probe->modes);
+    for (size_t row = 0; row < rows; row++) {
+        memmove(probe->modes + row * used, probe->modes + row * modes, used * sizeof(double));
         for (size_t m = 0; m < learnt; m++)
-            probe->learnt_transposed[m * rows + row] = probe->modes[row * modes + m];
+            probe->learnt_transposed[m * rows + row] = probe->modes[row * used + m];
+    }
+    probe->used = (int)used;
+}
+
+static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int site_count, int capacity) {
+    const Separable *source = (const Separable *)base;
+    const Blueprint *blueprint = &source->blueprint;
+    const int learnt = blueprint->learnt;
+    const size_t block = (size_t)learnt * capacity;
+    SeparableProbe *probe = NEW(arena, SeparableProbe, 1);
+    *probe = (SeparableProbe){.source = source, .rows = (int)sites_rows(sites, site_count)};
+    tabulate(probe, arena, sites, site_count);
+    probe->mlp = source->layers ? mlp_create(arena, source->layers, ACTIVATION_SILU, capacity) : NULL;
+    probe->coefficients = NEW(arena, double, (size_t)probe->used *capacity);
+    probe->noise = NEW(arena, double, (size_t)blueprint->noise_count *capacity);
+    probe->sum = NEW(arena, double, block);
+    probe->gated = NEW(arena, double, 3 * block);
+    probe->net = NEW(arena, double, 2 * block);
+    const double flops = 2.0 * probe->rows * probe->used + 2.0 * learnt * blueprint->noise_count;
+    const int detail_end = probe->used > learnt ? blueprint->detail_first + probe->used - learnt : 0;
+    probe->base = (Probe){forward, backward, flops + (source->layers ? shape_flops(&source->layers->shape) : 0),
+                          8.0 * probe->used, max_int(blueprint->noise_first + blueprint->noise_count, detail_end)};
     return &probe->base;
 }
 

@@ -26,8 +26,9 @@ struct Probe {
     void (*forward)(Probe *probe, int samples, const double *noise, bool keep, double *values);
     /* Adds to the weights' gradient, given the last values and their adjoint, which it may overwrite. */
     void (*backward)(Probe *probe, int samples, const double *values, double *adjoint);
-    double flops; /* of one sample's forward pass */
-    double bytes; /* that one sample keeps for the backward pass, beside its values */
+    double flops;   /* of one sample's forward pass */
+    double bytes;   /* that one sample keeps for the backward pass, beside its values */
+    int noise_rows; /* it reads no row of noise past these */
 };
 
 typedef struct Source Source;

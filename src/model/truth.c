@@ -49,12 +49,13 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
     const TruthSource *source = (const TruthSource *)base;
     const size_t points = sites->count, modes = source->modes.count;
     TruthProbe *probe = NEW(arena, TruthProbe, 1);
-    *probe = (TruthProbe){{forward, NULL, 2.0 * (double)(points * modes), 8.0 * (double)points},
-                          source,
-                          *sites,
-                          basis_values(arena, &source->modes, sites->count, sites->points),
-                          NEW(arena, double, points *capacity),
-                          NEW(arena, double, (size_t)MAX_AXES *capacity)};
+    *probe = (TruthProbe){
+        {forward, NULL, 2.0 * (double)(points * modes), 8.0 * (double)points, source->noise_first + (int)modes},
+        source,
+        *sites,
+        basis_values(arena, &source->modes, sites->count, sites->points),
+        NEW(arena, double, points *capacity),
+        NEW(arena, double, (size_t)MAX_AXES *capacity)};
     /* A rough process has variance beyond any finite basis; this puts it back. */
     for (size_t p = 0; p < points && modes > 0; p++) {
         double *row = probe->modes + p * modes;

@@ -70,7 +70,7 @@ static void generate_piece(Contest *contest, Plan *plan, Stream stream, int firs
     const size_t features = contest->observation.features;
     const int64_t slot = contest->slots.first + first;
     stream.purpose = PURPOSE_NOISE;
-    (model->problem->train.antithetic ? noise_antithetic : noise_normal)(stream, slot, count, model->noise_dim,
+    (model->problem->train.antithetic ? noise_antithetic : noise_normal)(stream, slot, count, plan_noise_rows(plan),
                                                                          contest->noise);
     const int failures = plan_forward(plan, count, contest->noise, keep, contest->values, contest->error);
     stream.group = contest->group;

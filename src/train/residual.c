@@ -28,7 +28,7 @@ double residual_learn(Residual *residual, Stream stream, double *seconds) {
     for (int first = 0; first < residual->slots.count; first += plan_capacity(plan)) {
         const size_t n = min_int(plan_capacity(plan), (int)residual->slots.count - first);
         Error unused; /* nothing is solved here */
-        noise_normal(stream, residual->slots.first + first, (int)n, residual->model->noise_dim, residual->noise);
+        noise_normal(stream, residual->slots.first + first, (int)n, plan_noise_rows(plan), residual->noise);
         plan_forward(plan, (int)n, residual->noise, true, residual->values, &unused);
         for (int row = 0; row < plan_rows(plan); row++) {
             double *values = residual->values + row * n;
