@@ -166,19 +166,26 @@ def coverage(folder: Path) -> None:
 
 def diffusivities(folder: Path) -> None:
     def errors(*settings: str) -> str:
-        summary = fit(DIFFUSION, folder / "fit", *settings)
+        try:
+            summary = fit(DIFFUSION, folder / "fit", *settings)
+        except SystemExit as failure:
+            if "at the fitted values" not in str(failure):
+                raise
+            return "ends where the equation cannot be solved"
         found = " and ".join(f"{100 * error:.2g}%" for error in summary["function_errors"].values())
         return f"{found}; {summary['iterations']:,} in {summary['seconds']:.2g} s"
 
-    noise = 0.01 * np.sqrt(np.mean(clean_readings(DIFFUSION, folder, "group0")[1] ** 2))
+    weights = (1e-3, 1e-2, 1e-1)  # around the best for this problem
+    noise = 0.01 * np.sqrt(np.mean(clean_readings(DIFFUSION, folder, "group0", "mesh=21")[1] ** 2))
     noisy = [f"groups.{group}.sensor_noise.u={noise}" for group in (0, 1)]
     title = "d1 and d2: largest errors over the central 90% of u; iterations and seconds"
-    table(title, "noise", "network", "PCL", *(f"penalty {weight:g}" for weight in WEIGHTS))
-    row("none", "2 x 20", errors(), *["not run"] * len(WEIGHTS))
+    table(title, "noise", "network", "PCL", *(f"penalty {weight:g}" for weight in weights))
+    for name, truth in (("none", 41), ("none; data from 161 nodes", 161)):
+        row(name, "2 x 20", errors(f"truth.mesh={truth}"), *["not run"] * len(weights))
     for depth, width in ((1, 5), (2, 10), (2, 20)):
-        size = [f"fit.depth={depth}", f"fit.width={width}", *noisy]
-        others = [errors(*size, *penalty(weight), "fit.iterations=5000") for weight in WEIGHTS]
-        row("1%", f"{depth} x {width}", errors(*size), *others)
+        size = ["mesh=21", f"fit.depth={depth}", f"fit.width={width}", *noisy]
+        others = [errors(*size, *penalty(weight), "fit.iterations=5000") for weight in weights]
+        row("1%; 21 nodes", f"{depth} x {width}", errors(*size), *others)
 
 
 PARTS: Sequence[Callable[[Path], None]] = (helmholtz, conditioning, peer, coverage, diffusivities)

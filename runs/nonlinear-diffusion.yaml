@@ -7,7 +7,7 @@ functions:
   d2: {of: [u], positive: true}
 equation: -dx(d1 * dx(u)) - dy(d2 * dy(u)) = h
 unknown: u
-mesh: 21
+mesh: 41
 truth:
   d1: 0.1 + u^2
   d2: 0.2 + 0.1 * cos(4 * u)

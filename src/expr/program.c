@@ -107,40 +107,45 @@ Program *program_create(Arena *arena, const Graph *graph, const Expr *inputs, in
     return program;
 }
 
-#define EACH(statement) _Pragma("omp simd") for (size_t i = 0; i < count; i++) statement
+/* Inlined with a constant `op`, so that each operation gets a loop of its own. */
+INLINE void sweep(Op op, size_t count, const double *a, const double *b, double *y) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        y[i] = op == OP_ADD        ? a[i] + b[i]
+               : op == OP_SUBTRACT ? a[i] - b[i]
+               : op == OP_MULTIPLY ? a[i] * b[i]
+               : op == OP_DIVIDE   ? a[i] / b[i]
+               : op == OP_SQRT     ? sqrt(a[i])
+                                   : fabs(a[i]);
+}
+
+/* Functions of the coordinates repeat their operands from one sample to the next, so those are computed once. */
+static void call_library(Op op, size_t count, const double *a, const double *b, double *y) {
+    for (size_t i = 0; i < count;) {
+        const double first = a[i], second = b[i], value = op_apply(op, first, second);
+        do
+            y[i++] = value;
+        while (i < count && a[i] == first && b[i] == second);
+    }
+}
 
 INLINE void execute(Op op, size_t count, const double *a, const double *b, double *y) {
-    switch (op) {
-    case OP_ADD:
-        EACH(y[i] = a[i] + b[i]);
-        break;
-    case OP_SUBTRACT:
-        EACH(y[i] = a[i] - b[i]);
-        break;
-    case OP_MULTIPLY:
-        EACH(y[i] = a[i] * b[i]);
-        break;
-    case OP_DIVIDE:
-        EACH(y[i] = a[i] / b[i]);
-        break;
-    case OP_SQRT:
-        EACH(y[i] = sqrt(a[i]));
-        break;
-    case OP_ABS:
-        EACH(y[i] = fabs(a[i]));
-        break;
-    case OP_EXP:
+    if (op == OP_MULTIPLY)
+        sweep(OP_MULTIPLY, count, a, b, y);
+    else if (op == OP_ADD)
+        sweep(OP_ADD, count, a, b, y);
+    else if (op == OP_SUBTRACT)
+        sweep(OP_SUBTRACT, count, a, b, y);
+    else if (op == OP_DIVIDE)
+        sweep(OP_DIVIDE, count, a, b, y);
+    else if (op == OP_SQRT)
+        sweep(OP_SQRT, count, a, b, y);
+    else if (op == OP_ABS)
+        sweep(OP_ABS, count, a, b, y);
+    else if (op == OP_EXP)
         vector_exp(count, a, y);
-        break;
-    default:
-        /* Functions of the coordinates repeat their operands from one sample to the next. */
-        for (size_t i = 0; i < count;) {
-            const double first = a[i], second = b[i], value = op_apply(op, first, second);
-            do
-                y[i++] = value;
-            while (i < count && a[i] == first && b[i] == second);
-        }
-    }
+    else
+        call_library(op, count, a, b, y);
 }
 
 VECTORISED static void run_block(const Program *program, size_t first, size_t count, uint64_t wanted,
@@ -156,7 +161,10 @@ VECTORISED static void run_block(const Program *program, size_t first, size_t co
         const double *value = program->slots[program->output_slots[o]];
         double *y = outputs[o] + first;
         if (weight) {
-            EACH(y[i] += weight[first + i] * value[i]);
+
+#pragma omp simd
+            for (size_t i = 0; i < count; i++)
+                y[i] += weight[first + i] * value[i];
         } else {
             memmove(y, value, count * sizeof *y);
         }

@@ -5,7 +5,7 @@
 #include "fit/fit.h"
 #include "pde/solver.h"
 
-enum { LINE_NODES = 513, PLANE_NODES = 129, PLANE_NODES_WITH_NETWORKS = 33 };
+enum { LINE_NODES = 513, PLANE_NODES = 129, PLANE_NODES_WITH_NETWORKS = 65 };
 enum { GAUSS_NEWTON_ITERATIONS = 100, LBFGS_ITERATIONS = 2000, PENALTY_ITERATIONS = 15000 };
 
 /* Past these, an iteration of Gauss-Newton on networks takes longer than it saves. */

@@ -10,7 +10,7 @@ typedef double Lanes __attribute__((vector_size(LANES * sizeof(double))));
 
 enum { BLOCK = LANE_PADDING + 1, AREA = BLOCK * BLOCK };
 
-#define EACH(i, count) _Pragma("GCC unroll 9") for (int i = 0; (i) < (count); (i)++)
+#define EACH(i, count) _Pragma("GCC unroll 9") for (int(i) = 0; (i) < (count); (i)++)
 
 struct LaneFactor {
     const Pattern *pattern;

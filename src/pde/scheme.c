@@ -228,7 +228,7 @@ static void add_region(Arena *arena, Scheme *scheme, const int end[MAX_AXES]) {
     Lowering at = {.scheme = scheme, .problem = scheme->form.problem, .to = graph_create(scratch, NULL, 0)};
     memcpy(at.end, end, sizeof at.end);
     Region *region = &scheme->regions[scheme->region_count++];
-    for (int a = 0; a < scheme->mesh.domain.dimension; a++) {
+    for (int a = 0; a < MAX_AXES && scheme->mesh.nodes[a] > 1; a++) {
         const int last = scheme->mesh.nodes[a] - 1;
         region->first[a] = end[a] ? last * (end[a] > 0) : 1;
         region->last[a] = end[a] ? region->first[a] : last - 1;
