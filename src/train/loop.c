@@ -18,17 +18,18 @@ typedef struct {
     double longest_step, longest_save;
 } Loop;
 
-/* SLURM 23.02 and later give the end of the job in the environment. Once past, it belongs to an extended job. */
-static double seconds_left_in_job(void) {
+/* SLURM 23.02 and later give the end of the job in the environment. One that had passed before the run began belongs
+ * to a job that was extended since. */
+static double seconds_given_by_job(const Run *run) {
     const char *end = getenv("SLURM_JOB_END_TIME");
-    const double left = end ? strtod(end, NULL) - (double)time(NULL) : 0;
+    const double left = end ? strtod(end, NULL) - (double)time(NULL) + MPI_Wtime() - run->start : 0;
     return left > 0 ? left : INFINITY;
 }
 
 /* The margin is for what is not timed here: starting the ranks, a first checkpoint, and ending. */
 static double deadline_of(const Run *run) {
     const double limit = run->problem->train.time_limit;
-    const double seconds = fmin(limit > 0 ? limit : INFINITY, MPI_Wtime() - run->start + seconds_left_in_job());
+    const double seconds = fmin(limit > 0 ? limit : INFINITY, seconds_given_by_job(run));
     return run->start + seconds - fmin(0.1 * seconds, 30);
 }
 

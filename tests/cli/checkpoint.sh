@@ -29,12 +29,12 @@ for recipe in paper fast; do
     says stderr '^going on from the checkpoint'
     same_result "whole-$recipe" "broken-$recipe"
 done
-interrupt TERM 1 terminated --set train.steps=1e6
-interrupt INT 1 interrupted --set train.steps=1e6
+interrupt TERM 1 terminated --set train.steps=2e5
+interrupt INT 1 interrupted --set train.steps=2e5
 
-expect 75 "$pigan" train one.yaml --out limited --set train.steps=1e8 --set train.time_limit=0.3
+expect 75 "$pigan" train one.yaml --out limited --set train.steps=2e5 --set train.time_limit=0.3
 says stderr 'before the time limit'
-expect 75 env SLURM_JOB_END_TIME=$((EPOCHSECONDS + 2)) "$pigan" train one.yaml --out limited --set train.steps=1e8
+expect 75 env SLURM_JOB_END_TIME=$((EPOCHSECONDS + 2)) "$pigan" train one.yaml --out limited --set train.steps=2e5
 
 # The paper's schedule is constant, so an extended run is the longer run, on whatever ranks it went on.
 paper=(--set train.recipe=paper)
@@ -53,6 +53,7 @@ expect 0 "${train[@]}" --set train.steps=20
 cp -r run kept
 expect 0 "${train[@]}"
 says stderr 'has taken all its 20 steps'
+expect 0 "${train[@]}" --set train.steps=20
 same_result run kept
 
 before=$(fingerprint run)
@@ -80,12 +81,12 @@ mkdir own && cp one.yaml own/run.yaml
 refused 'holds run.yaml but no checkpoint' "$pigan" train own/run.yaml --out own
 cmp one.yaml own/run.yaml
 
-"$pigan" train one.yaml --out shared --set train.steps=1e8 --set train.time_limit=120 2>first.log &
+"$pigan" train one.yaml --out shared --set train.steps=2e5 --set train.time_limit=120 2>first.log &
 first=$!
-wait_for grep -q '^step' first.log
+wait_for grep -qs '^step' first.log
 kill -STOP "$first"
 status=0
-"$pigan" train one.yaml --out shared --set train.steps=1e8 --set train.time_limit=1 2>stderr || status=$?
+"$pigan" train one.yaml --out shared --set train.steps=2e5 --set train.time_limit=1 2>stderr || status=$?
 kill -USR1 "$first" && kill -CONT "$first"
 wait "$first" || true
 ((status == 2)) || fail "a second job in the folder ended with status $status"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the scripts of slurm/ under a real one-node SLURM of its own, on loopback. Takes about five minutes, as root.
+# Runs the scripts of slurm/ under a real one-node SLURM of its own, on loopback. Takes about three minutes, as root.
+# PARTS="sweep scaling time_limit" chooses among its parts.
 # shellcheck source=tests/support/training.sh
 source "$(dirname "$0")/../support/training.sh"
 
@@ -8,7 +9,7 @@ source "$(dirname "$0")/../support/training.sh"
 source "$project/scripts/setup.sh"
 install_packages slurmctld slurmd slurm-client munge libpmix-dev "${TEST_PACKAGES[@]}"
 
-host=$(hostname -s) port=$((20000 + RANDOM % 10000))
+host=$(hostname -s) port=$((3000 + RANDOM % 10000))
 chmod 755 .
 mkdir munge state spool
 export SLURM_CONF=$PWD/slurm.conf PIGAN=$pigan
@@ -68,33 +69,43 @@ node_is_idle() {
 }
 wait_for node_is_idle
 
-echo "A 2 x 2 sweep, in which one run is stopped by USR1"
-expect 0 "$project/slurm/sweep" one.yaml sweep --ranks 2 --seeds 0,1 --noise-dims 4,6 --set train.steps=2000 \
-    --set train.checkpoint_every=0
-wait_for test -e sweep/runs/one-noise4-seed0/checkpoint.h5
-scancel --signal=USR1 "$(squeue --noheader --states=running --format=%i)"
-drain_queue
-cat sweep/table.txt
-says sweep/logs/1.log '^requeueing job'
-[[ $(grep -Ec '^one-noise[46]-seed[01] +2 +2000 ' sweep/table.txt) == 4 ]] || fail "$(tail sweep/logs/*.log)"
-[[ -s sweep/report/report.html ]] || fail "the sweep has no report"
+test_sweep() {
+    echo "A 2 x 2 sweep, in which one run is stopped by USR1"
+    expect 0 "$project/slurm/sweep" one.yaml sweep --ranks 2 --seeds 0,1 --noise-dims 4,6 --set train.steps=300 \
+        --set train.checkpoint_every=0
+    wait_for test -e sweep/runs/one-noise4-seed0/checkpoint.h5
+    scancel --signal=USR1 "$(squeue --noheader --states=running --format=%i)"
+    drain_queue
+    cat sweep/table.txt
+    says sweep/logs/1.log '^requeueing job'
+    [[ $(grep -Ec '^one-noise[46]-seed[01] +2 +300 ' sweep/table.txt) == 4 ]] || fail "$(tail sweep/logs/*.log)"
+    [[ -s sweep/report/report.html ]] || fail "the sweep has no report"
+}
 
-echo "Strong and weak scaling"
-expect 0 "$project/slurm/scaling" scaling --ranks 2 --steps 2 --batch 64 --set train.width=16
-drain_queue
-cat scaling/table.txt
-[[ $(grep -c '%$' scaling/table.txt) == 8 ]] || fail "$(tail scaling/logs/*.log)"
+test_scaling() {
+    echo "Strong and weak scaling"
+    expect 0 "$project/slurm/scaling" scaling --ranks 2 --steps 2 --batch 64 --set train.width=16
+    drain_queue
+    cat scaling/table.txt
+    [[ $(grep -c '%$' scaling/table.txt) == 8 ]] || fail "$(tail scaling/logs/*.log)"
+}
 
 # One minute is SLURM's shortest limit. The run must outlast it on any machine, so it has endless steps.
-echo "A single job that meets its time limit"
-expect 0 "$project/slurm/train" one.yaml single --ranks 2 --time 1 --set train.steps=1e9
-sleep 30
-wait_for grep -q '^requeueing job' single/slurm.log
-says single/slurm.log '^pigan: stopped before the time limit'
-stopped_at=$(jq .steps single/summary.json)
-wait_for grep -q "^going on from the checkpoint after step $stopped_at$" single/slurm.log
-scancel --partition=test
-drain_queue
-cat single/slurm.log
-holds single/summary.json ".ranks == 2 and .steps > $stopped_at"
+test_time_limit() {
+    echo "A single job that meets its time limit"
+    expect 0 "$project/slurm/train" one.yaml single --ranks 2 --time 1 --set train.steps=1e9
+    sleep 30
+    wait_for grep -qs '^requeueing job' single/slurm.log
+    says single/slurm.log '^pigan: stopped before the time limit'
+    stopped_at=$(jq .steps single/summary.json)
+    wait_for grep -qs "^going on from the checkpoint after step $stopped_at$" single/slurm.log
+    scancel --partition=test
+    drain_queue
+    cat single/slurm.log
+    holds single/summary.json ".ranks == 2 and .steps > $stopped_at"
+}
+
+for part in ${PARTS:-sweep scaling time_limit}; do
+    "test_$part"
+done
 echo "All passed."
