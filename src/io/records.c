@@ -30,7 +30,7 @@ Status records_open(Arena *arena, const char *path, Records **records, Error *er
         return BAD_INPUT(error, "%s: cannot read this file: %s", path, strerror(errno));
     *records = NEW(arena, Records, 1);
     **records = (Records){.path = path, .file = file, .size = lseek(file, 0, SEEK_END)};
-    (*records)->buffer = NEW(arena, char, MAX_RECORD_BYTES);
+    (*records)->buffer = NEW(arena, char, (*records)->size < MAX_RECORD_BYTES ? (*records)->size : MAX_RECORD_BYTES);
     arena_defer(arena, close_file, *records);
     records_seek(*records, (Place){0, 1});
     return STATUS_OK;
@@ -60,7 +60,9 @@ static Status read_more(Records *records, Error *error) {
                          "%s:%" PRId64 ": this row runs on for megabytes; is a quote left open, or is this no table?",
                          records->path, records->next.line);
     records->start = memmove(records->buffer, records->start, kept);
-    const ssize_t count = pread(records->file, records->start + kept, wanted, records->next.offset + (off_t)kept);
+    const int64_t offset = records->next.offset + (int64_t)kept;
+    const size_t left = records->size - offset;
+    const ssize_t count = pread(records->file, records->start + kept, wanted < left ? wanted : left, offset);
     records->end = records->start + kept + (count > 0 ? count : 0);
     if (count <= 0)
         return BAD_INPUT(error, "%s: cannot read this file: %s", records->path,

@@ -25,7 +25,8 @@ typedef struct {
     Arena *arena;
     const TableRequest *request;
     Wanted *sorted;
-    Span *cells;
+    int room;
+    Span *cells; /* [room] */
     int *columns;
     bool *exact; /* [wanted]: its column has the same spelling */
     iconv_t to_ascii;
@@ -78,11 +79,13 @@ static int compare_wanted(const void *a, const void *b) {
     return strcmp(((const Wanted *)a)->folded, ((const Wanted *)b)->folded);
 }
 
-static Matcher matcher_create(Arena *arena, const TableRequest *request) {
+static Matcher matcher_create(Arena *arena, const TableRequest *request, int64_t file_size) {
+    const int room = file_size < MAX_COLUMNS ? (int)file_size + 1 : MAX_COLUMNS;
     const Matcher matcher = {arena,
                              request,
                              NEW(arena, Wanted, request->count),
-                             NEW(arena, Span, MAX_COLUMNS),
+                             room,
+                             NEW(arena, Span, room),
                              NEW(arena, int, request->count),
                              NEW(arena, bool, request->count),
                              iconv_open("ASCII//TRANSLIT", "WCHAR_T")};
@@ -123,7 +126,7 @@ static Span without_prefix(Span line, const char *prefix) {
 /* Leaves the line's cells and the wanted names' columns in the matcher. NumPy writes "# " before a header. */
 static void match(const Matcher *matcher, Span line, Candidate *candidate) {
     line = without_prefix(without_prefix(line, "\ufeff"), "# ");
-    candidate->width = min_int(record_split(line, candidate->separator, matcher->cells, MAX_COLUMNS), MAX_COLUMNS);
+    candidate->width = min_int(record_split(line, candidate->separator, matcher->cells, matcher->room), matcher->room);
     candidate->found = 0;
     candidate->repeated = ABSENT;
     for (int i = 0; i < matcher->request->count; i++)
@@ -253,7 +256,7 @@ static Status adopt_best(Arena *arena, const Matcher *matcher, Records *records,
 Status table_find_header(Arena *arena, Records *records, Table *table, Error *error) {
     const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     Arena *scratch = arena_create();
-    const Matcher matcher = matcher_create(scratch, &table->request);
+    const Matcher matcher = matcher_create(scratch, &table->request, records_file_size(records));
     const Status status = adopt_best(arena, &matcher, records, table, error);
     iconv_close(matcher.to_ascii);
     arena_destroy(scratch);
