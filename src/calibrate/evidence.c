@@ -12,7 +12,7 @@ Evidence evidence_of(Arena *arena, const Problem *problem, const Columns *column
                                NEW(arena, double, size), NEW(arena, double, size),
                                NEW(arena, bool, size)};
     for (int c = 0; c < size; c++) {
-        const double total = summary_covariance(summary, c, c), noise = square(columns->noise[c]);
+        const double total = summary->covariance[(size_t)c * size + c], noise = square(columns->noise[c]);
         const double clean = isnan(total) ? NAN : fmax(total - noise, 0.01 * total);
         const bool exponential = model_links_exp(problem, columns->sensors.symbol[c]) && !columns->logged[c];
         const double level = fmax(summary->mean[c], 0.1 * columns->noise[c]);
@@ -28,6 +28,15 @@ Evidence evidence_of(Arena *arena, const Problem *problem, const Columns *column
 double evidence_covariance(const Evidence *evidence, int i, int j) {
     if (i == j)
         return evidence->variance[i] + evidence->noise[i];
-    const double covariance = summary_covariance(evidence->summary, i, j) * evidence->unit[i] * evidence->unit[j];
+    const double covariance =
+        evidence->summary->covariance[(size_t)i * evidence->summary->size + j] * evidence->unit[i] * evidence->unit[j];
     return evidence->exponential[i] && evidence->exponential[j] && covariance > -0.9 ? log1p(covariance) : covariance;
+}
+
+double evidence_mean_doubt(const Evidence *evidence, int column) {
+    const Summary *summary = evidence->summary;
+    const size_t diagonal = (size_t)column * summary->size + column;
+    const double lost = summary->estimated ? fmax(1 - summary->products[diagonal] / summary->covariance[diagonal], 0)
+                                           : 1 - summary->count[column] / summary->rows;
+    return (evidence->variance[column] + evidence->noise[column]) * lost / summary->count[column];
 }

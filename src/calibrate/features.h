@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calibrate/study.h"
+#include "data/observer.h"
 
 /* rows[count][size] with gaps like the group's own. */
 double *gaps_of(const Study *study, Arena *arena, int group, int count);

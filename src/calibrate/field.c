@@ -112,8 +112,7 @@ static void add_fluctuations(const Study *study, int symbol, int group, Likeliho
     double *error = NEW(study->arena, double, (size_t)n *n), *values = NEW(study->arena, double, (size_t)n *vectors);
     for (int i = 0; i < n; i++) {
         const int c = picks.picks[i].column;
-        /* With gaps each mean comes from different rows, and its error acts as noise. */
-        error[i * n + i] = evidence->noise[c] + evidence->variance[c] * (1 / summary->count[c] - 1 / summary->rows);
+        error[i * n + i] = evidence->noise[c] + evidence_mean_doubt(evidence, c);
         for (int v = 0; v < vectors; v++)
             values[v * n + i] =
                 gaps ? (summary->pilot[(size_t)v * summary->size + c] - summary->mean[c]) * evidence->unit[c]
@@ -135,11 +134,13 @@ static double *mean_errors(Arena *arena, Picks picks) {
         const Pick *a = &picks.picks[i / n], *b = &picks.picks[i % n];
         const Summary *summary = a->evidence->summary;
         if (a->evidence == b->evidence)
-            error[i] = summary->products[(size_t)a->column * summary->size + b->column] * summary->rows /
-                       (summary->count[a->column] * summary->count[b->column]) * a->evidence->unit[a->column] *
-                       a->evidence->unit[b->column];
-        if (a == b && summary->count[a->column] < 2)
-            error[i] = a->evidence->noise[a->column];
+            error[i] = summary->products[(size_t)a->column * summary->size + b->column] * a->evidence->unit[a->column] *
+                       a->evidence->unit[b->column] *
+                       (summary->estimated ? 1 / summary->rows
+                                           : summary->rows / (summary->count[a->column] * summary->count[b->column]));
+        if (a == b)
+            error[i] += summary->count[a->column] < 2 ? a->evidence->noise[a->column]
+                                                      : evidence_mean_doubt(a->evidence, a->column);
     }
     return error;
 }

@@ -41,11 +41,11 @@ static View view_of(const Study *study, Arena *arena, const Block *block, const 
         for (const int end = c + count; c < end; c++, modes += all) {
             if (block->first[symbol] < 0 || summary->count[c] < 2)
                 continue;
-            /* Covariances from different rows contradict each other by about this much. */
-            const double gaps = 2 * sqrt(count * (1 / summary->count[c] - 1 / summary->rows));
             const int i = view.count++;
             column[i] = c;
-            doubt[i] = square(draft->amplitude) * (1e-7 + gaps);
+            /* Covariances from different rows contradict each other by about this much. */
+            doubt[i] =
+                draft->amplitude * (1e-7 * draft->amplitude + 2 * sqrt(count * evidence_mean_doubt(evidence, c)));
             sharpness[i] =
                 1 / sqrt(doubt[i] + evidence->noise[c] + vector_dot(all - learnt, modes + learnt, modes + learnt));
             vector_affine(learnt, sharpness[i], 0, modes, view.modes + i * size + block->first[symbol]);

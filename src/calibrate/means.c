@@ -11,7 +11,7 @@
 #include "kernels/product.h"
 #include "kernels/vector.h"
 
-enum { MOST_ITERATIONS = 40, SLOPE_SAMPLES = 16 };
+enum { MOST_ITERATIONS = 40, SLOPE_SAMPLES = 32 };
 
 /* A weight that is fitted. A level is a symbol's constant part, which has no prior. */
 typedef struct {
@@ -49,6 +49,7 @@ static Status find_cost(const Fit *fit, double *cost) {
     for (int g = 0; g < fit->model->problem->group_count; g++) {
         const int size = fit->study->observations[g].features;
         TRY(simulate_features(fit->study, fit->model, g, next, NULL));
+        vector_add(size, -1, fit->study->observations[g].target_mean, next);
         vector_affine(size, precision(fit, g), 0, next, next);
         next += size;
     }
@@ -58,10 +59,9 @@ static Status find_cost(const Fit *fit, double *cost) {
     return STATUS_OK;
 }
 
-/* One adjoint pass over a few samples for each feature. Gaps enter as each sensor's share of readings. */
+/* One adjoint pass over a few samples for each feature. */
 static Status differentiate_group(const Fit *fit, Arena *arena, int group, double *jacobian) {
     const Observation *observation = &fit->study->observations[group];
-    const Summary *summary = fit->study->evidence[group].summary;
     const size_t n = SLOPE_SAMPLES, size = observation->size, features = observation->features;
     Weights *weights = fit->model->weights;
     Readout *readouts = NULL;
@@ -71,16 +71,14 @@ static Status differentiate_group(const Fit *fit, Arena *arena, int group, doubl
     Observer *observer = observer_create(arena, observation, SLOPE_SAMPLES);
     double *noise = NEW(arena, double, n * fit->model->noise_dim), *values = NEW(arena, double, n *size);
     double *seed = NEW(arena, double, n *features), *adjoint = NEW(arena, double, n *size);
-    const double *complete = NEW(arena, double, n *size);
+    const double *gaps = gaps_of(fit->study, arena, group, SLOPE_SAMPLES);
     noise_antithetic((Stream){.purpose = PURPOSE_CALIBRATION}, 0, SLOPE_SAMPLES, fit->model->noise_dim, noise);
     const int solved = SLOPE_SAMPLES - plan_forward(plan, SLOPE_SAMPLES, noise, true, values, fit->study->error);
     for (size_t feature = 0; feature < features; feature++) {
         vector_fill(n * features, 0, seed);
         for (size_t s = 0; s < n; s++)
             seed[s * features + feature] = isnan(values[s]) ? 0 : precision(fit, group) / solved;
-        observe_backward(observer, SLOPE_SAMPLES, values, complete, seed, adjoint);
-        for (size_t c = 0; c < size; c++)
-            vector_affine(n, summary->count[c] / summary->rows, 0, adjoint + c * n, adjoint + c * n);
+        observe_backward(observer, SLOPE_SAMPLES, values, gaps, seed, adjoint);
         weights_clear_gradient(weights);
         plan_backward(plan, adjoint);
         for (int i = 0; i < fit->count; i++)

@@ -52,6 +52,9 @@ Evidence evidence_of(Arena *arena, const Problem *problem, const Columns *column
 /* Of two columns' latent readings, their noise included; NaN if they were never read together. */
 double evidence_covariance(const Evidence *evidence, int i, int j);
 
+/* With gaps each mean comes from different rows. This is the variance that they add to a column's. */
+double evidence_mean_doubt(const Evidence *evidence, int column);
+
 /* field.c: a symbol's kernel, amplitude, centre and shifts, from its own sensors. */
 void draft_symbol(Study *study, int symbol);
 

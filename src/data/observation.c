@@ -1,12 +1,9 @@
 #include "data/observation.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "kernels/dense.h"
-#include "kernels/isa.h"
-#include "kernels/noise.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
 
@@ -14,7 +11,7 @@
 enum { MOST_FEATURES = 256 };
 
 static double spread_of(const Summary *summary, int c) {
-    return sqrt(summary->products[(size_t)c * summary->size + c] * summary->rows / fmax(summary->count[c], 1));
+    return sqrt(fmax(summary->covariance[(size_t)c * summary->size + c], 0));
 }
 
 /* A column that hardly varies takes its scale from its field, or from its size, so that rounding is not amplified. */
@@ -28,10 +25,8 @@ static void choose_scales(const Summary *summary, Observation *observation) {
         const double size =
             columns->logged[first] ? 1 : sqrt(vector_dot(count, summary->mean + first, summary->mean + first) / count);
         const double floor = sqrt(variance) > 1e-12 * size ? 0.05 * sqrt(variance) : size > 0 ? 0.1 * size : 1;
-        for (int c = first; c < first + count; c++) {
-            observation->centre[c] = summary->mean[c];
+        for (int c = first; c < first + count; c++)
             observation->scale[c] = 1 / fmax(spread_of(summary, c), floor);
-        }
         first += count;
     }
 }
@@ -61,35 +56,32 @@ static void whiten_correlation(Arena *arena, double *correlation, double ridge, 
 Observation observation_derive(Arena *arena, const Columns *columns, const Summary *summary, bool whiten,
                                double ridge) {
     const size_t size = summary->size, features = whiten ? min_int(summary->size, MOST_FEATURES) : summary->size;
-    Observation observation = {columns,
-                               (int)size,
-                               (int)features,
-                               NEW(arena, double, size),
-                               NEW(arena, double, size),
-                               whiten ? NEW(arena, double, size *features) : NULL,
-                               NEW(arena, double, features *features),
-                               NEW(arena, double, features)};
+    Observation o = {
+        columns,       (int)size,          (int)features, summary->mean,     NEW(arena, double, size),
+        summary->gaps, summary->precision, NULL,          summary->products, COPY(arena, double, summary->drift, size)};
     if (!whiten) {
-        vector_fill(size, 1, observation.scale);
-        for (size_t i = 0; i < size; i++) {
-            observation.target_mean[i] = summary->mean[i] * summary->count[i] / summary->rows;
-            for (size_t j = 0; j < size; j++) {
-                const double both = summary->pairs ? summary->pairs[i * size + j] / summary->rows : 1;
-                const double apart = summary->count[i] * summary->count[j] / square(summary->rows);
-                observation.target[i * size + j] =
-                    summary->products[i * size + j] + (both - apart) * summary->mean[i] * summary->mean[j];
-            }
-        }
-        return observation;
+        vector_fill(size, 1, o.scale);
+        vector_add(size, 1, summary->mean, o.target_mean);
+        return o;
     }
-    choose_scales(summary, &observation);
+    choose_scales(summary, &o);
     Arena *scratch = arena_create();
-    double *correlation = NEW(scratch, double, size *size);
-    for (size_t i = 0; i < size * size; i++)
-        correlation[i] = summary->products[i] * observation.scale[i / size] * observation.scale[i % size];
-    whiten_correlation(scratch, correlation, ridge, &observation);
+    double *correlation = NEW(scratch, double, (size * size)), *drift = NEW(scratch, double, size);
+    o.precision = summary->precision ? NEW(arena, double, (size * size)) : NULL;
+    for (size_t i = 0; i < size * size; i++) {
+        const double scale = o.scale[i / size] * o.scale[i % size];
+        correlation[i] = summary->products[i] * scale;
+        if (o.precision)
+            o.precision[i] = summary->precision[i] / scale;
+    }
+    for (size_t c = 0; c < size; c++)
+        drift[c] = summary->drift[c] * o.scale[c];
+    o.whitening = NEW(arena, double, (size * features));
+    o.target = NEW(arena, double, (features * features));
+    whiten_correlation(scratch, correlation, ridge, &o);
+    product_double(0, 1, o.features, o.size, drift, o.whitening, o.target_mean);
     arena_destroy(scratch);
-    return observation;
+    return o;
 }
 
 typedef struct {
@@ -105,6 +97,8 @@ static Name entry(int group, const char *part) {
 void observation_put(Archive *archive, int group, const Observation *o) {
     archive_put(archive, entry(group, "centre").text, 1, o->size, o->centre);
     archive_put(archive, entry(group, "scale").text, 1, o->size, o->scale);
+    archive_put_number(archive, entry(group, "gaps").text, o->gaps);
+    archive_put(archive, entry(group, "precision").text, o->precision ? o->size : 0, o->size, o->precision);
     archive_put(archive, entry(group, "whitening").text, o->whitening ? o->size : 0, o->features, o->whitening);
     archive_put(archive, entry(group, "target").text, o->features, o->features, o->target);
     archive_put(archive, entry(group, "target_mean").text, 1, o->features, o->target_mean);
@@ -114,6 +108,7 @@ Status observation_get(const Archive *archive, int group, const Columns *columns
                        Error *error) {
     const Array centre = archive_get(archive, entry(group, "centre").text);
     const Array whitening = archive_get(archive, entry(group, "whitening").text);
+    const Array precision = archive_get(archive, entry(group, "precision").text);
     if (centre.columns != columns->sensors.count)
         return BAD_INPUT(error, "the checkpoint has %d sensors in group %d, and the data have %d; choose another --out",
                          centre.columns, group, columns->sensors.count);
@@ -122,85 +117,10 @@ Status observation_get(const Archive *archive, int group, const Columns *columns
                                  whitening.columns,
                                  centre.values,
                                  archive_get(archive, entry(group, "scale").text).values,
+                                 archive_number(archive, entry(group, "gaps").text, 0) != 0,
+                                 precision.rows > 0 ? precision.values : NULL,
                                  whitening.rows > 0 ? whitening.values : NULL,
                                  archive_get(archive, entry(group, "target").text).values,
                                  archive_get(archive, entry(group, "target_mean").text).values};
     return STATUS_OK;
-}
-
-struct Observer {
-    const Observation *observation;
-    bool noisy;
-    double *unwhitening; /* the whitening, transposed */
-    double *by_sensor, *by_sample;
-};
-
-Observer *observer_create(Arena *arena, const Observation *observation, int capacity) {
-    const size_t size = observation->size;
-    Observer *observer = NEW(arena, Observer, 1);
-    *observer = (Observer){observation, vector_sum(size, observation->columns->noise) > 0, NULL,
-                           NEW(arena, double, size *capacity), NEW(arena, double, size *capacity)};
-    if (observation->whitening) {
-        observer->unwhitening = NEW(arena, double, size * observation->features);
-        vector_transpose(observation->size, observation->features, observation->whitening, observer->unwhitening);
-    }
-    return observer;
-}
-
-/* out = (values - centre) * scale where `rows` has a reading, and otherwise 0. All are [count][size]. */
-VECTORISED static void standardise(size_t count, size_t size, const double *values, const double *rows,
-                                   const double *centre, const double *scale, double *out) {
-    for (size_t at = 0; at < count * size; at += size)
-#pragma omp simd
-        for (size_t c = 0; c < size; c++) {
-            const double value = (values[at + c] - (centre ? centre[c] : 0)) * scale[c];
-            out[at + c] = isnan(rows[at + c]) ? 0 : value;
-        }
-}
-
-static void finish(Observer *observer, int count, const double *values, const double *rows, double *features) {
-    const Observation *o = observer->observation;
-    standardise(count, o->size, values, rows, o->centre, o->scale, o->whitening ? observer->by_sample : features);
-    if (o->whitening)
-        product_double(0, count, o->features, o->size, observer->by_sample, o->whitening, features);
-}
-
-void observe_reals(Observer *observer, int count, const double *rows, double *features) {
-    finish(observer, count, rows, rows, features);
-}
-
-void observe_fakes(Observer *observer, Stream stream, int64_t first, int count, const double *values,
-                   const double *rows, double *features) {
-    const Columns *columns = observer->observation->columns;
-    const int size = observer->observation->size;
-    const size_t n = count;
-    stream.purpose = PURPOSE_SENSOR_NOISE;
-    if (observer->noisy)
-        noise_antithetic(stream, first, count, size, observer->by_sensor);
-    for (int c = 0; c < size; c++) {
-        double *own = observer->by_sensor + c * n;
-        if (columns->logged[c]) {
-            vector_log(n, values + c * n, own);
-        } else if (columns->noise[c] > 0) {
-            vector_affine(n, columns->noise[c], 0, own, own);
-            vector_add(n, 1, values + c * n, own);
-        } else {
-            memcpy(own, values + c * n, n * sizeof *own);
-        }
-    }
-    vector_transpose(size, count, observer->by_sensor, observer->by_sample);
-    finish(observer, count, observer->by_sample, rows, features);
-}
-
-VECTORISED void observe_backward(Observer *observer, int count, const double *values, const double *rows,
-                                 const double *feature_adjoint, double *adjoint) {
-    const Observation *o = observer->observation;
-    if (o->whitening)
-        product_double(0, count, o->size, o->features, feature_adjoint, observer->unwhitening, observer->by_sample);
-    standardise(count, o->size, o->whitening ? observer->by_sample : feature_adjoint, rows, NULL, o->scale,
-                observer->by_sample);
-    vector_transpose(count, o->size, observer->by_sample, adjoint);
-    for (int c = 0; c < o->size; c++)
-        for (size_t i = (size_t)c * count; o->columns->logged[c] && i < (c + 1UL) * count; i++)
-            adjoint[i] = adjoint[i] == 0 ? 0 : adjoint[i] / values[i];
 }

@@ -1,6 +1,7 @@
 /* One group's contest between the generators and its critic, as one of the group's ranks sees it. */
 #pragma once
 
+#include "data/observer.h"
 #include "model/plan.h"
 #include "train/critic.h"
 #include "train/moments.h"

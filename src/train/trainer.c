@@ -109,7 +109,7 @@ static Status summarise(Trainer *trainer, const Setup *setup, Arena *scratch, Su
     for (int g = 0; g < trainer->problem->group_count; g++) {
         if (!setup->shards[g])
             continue;
-        const Status status = summary_create(scratch, setup->shards[g], &setup->columns[g],
+        const Status status = summary_create(scratch, setup->shards[g], &setup->columns[g], trainer->problem->unknown,
                                              trainer->problem->groups[g].independent, &summaries[g]);
         trainer->context->error = setup->teams[g]->error;
         TRY(status);

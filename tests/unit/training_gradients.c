@@ -63,6 +63,17 @@ static double critic_loss_of(void *state) {
     return contest_criticise(state, STREAM);
 }
 
+static void add_gaps(Contest *contest) {
+    Observation *observation = &contest->observation;
+    const size_t size = observation->size;
+    observation->gaps = true;
+    observation->precision = NEW(arena, double, (size * size));
+    for (size_t i = 0; i < size * size; i++)
+        observation->precision[i] = i / size == i % size ? 2 : 0.2;
+    contest->observer = observer_create(arena, observation, contest->capacity);
+    contest->rows[1] = contest->rows[size] = contest->rows[size + 2] = NAN;
+}
+
 START_TEST(gradients_match_differences) {
     const char *train = arena_format(
         arena, "train={%s, precision: fp64, width: 5, depth: 2, critic_width: 6, batch: 10, residual_weight: 0.5}",
@@ -71,7 +82,7 @@ START_TEST(gradients_match_differences) {
     Contest *contest = trainer->contests[0];
     perturb_weights(trainer->model->weights, 0.03);
     contest_draw_rows(contest, STREAM);
-    contest->rows[1] = contest->rows[contest->observation.size] = NAN;
+    add_gaps(contest);
     if (contest->moments) {
         generator_loss(trainer);
         moments_update(contest->moments);
