@@ -114,7 +114,9 @@ static bool accept(Newton *newton, int lane, double length) {
     const double step = lane_norm(newton, newton->step, lane), next = lane_norm(newton, newton->next, lane);
     const double scale = lane_scale(newton, lane);
     const bool stalled = step <= STALLED_TOLERANCE * scale && next > step / 4 && next <= STALLED_TOLERANCE * scale;
-    if (length == 1 && (next <= TOLERANCE * scale || stalled)) {
+    /* Applying the next correction too shrinks the error once more, by about twice the last ratio. */
+    const double remaining = next * fmin(1, 2 * next / step);
+    if (length == 1 && (remaining <= TOLERANCE * scale || stalled)) {
         move(newton, lane, newton->u, 1, newton->next);
         newton->active[lane] = false;
         return true;
