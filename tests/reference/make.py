@@ -55,7 +55,7 @@ def xavier(purpose: int, group: int, inputs: int, width: int) -> Net:
     sizes = [inputs] + [width] * DEPTH + [1]
     return [
         ((2 * uniforms(purpose, a * b, layer, group=group) - 1).reshape(a, b) * np.sqrt(6 / (a + b)), np.zeros(b))
-        for layer, (a, b) in enumerate(zip(sizes, sizes[1:]))
+        for layer, (a, b) in enumerate(zip(sizes[:-1], sizes[1:], strict=True))
     ]
 
 
