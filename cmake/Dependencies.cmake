@@ -1,6 +1,12 @@
 # Finds the libraries and gathers them in the target pigan_dependencies. Cluster modules are found through
 # CMAKE_PREFIX_PATH.
 find_package(MPI REQUIRED COMPONENTS C)
+# A serial HDF5 earlier on the PATH, such as conda's, must not hide the parallel one.
+find_program(PARALLEL_HDF5_WRAPPER h5pcc)
+if(PARALLEL_HDF5_WRAPPER AND NOT HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT})
+  set(HDF5_C_COMPILER_EXECUTABLE ${PARALLEL_HDF5_WRAPPER})
+  set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)
+endif()
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 if(NOT HDF5_IS_PARALLEL)

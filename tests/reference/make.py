@@ -20,7 +20,7 @@ Net = list[tuple[Any, Any]]
 HERE = Path(__file__).parent
 SEED, STEPS, CRITIC_STEPS, BATCH, NOISE, WIDTH, DEPTH, RATE = 3, 10, 5, 7, 3, 6, 2, 1e-2
 WEIGHTS, CRITIC_WEIGHTS, NOISES, ROWS, PAIRING, BLEND = range(6)
-SENSORS = [{"k": [-1, 0, 1], "f": [-1, -0.5, 0, 0.5, 1], "u": [-1, 1]}, {"u": [0.25]}]
+SENSORS: list[dict[str, list[float]]] = [{"k": [-1, 0, 1], "f": [-1, -0.5, 0, 0.5, 1], "u": [-1, 1]}, {"u": [0.25]}]
 SNAPSHOTS, GROUP_WEIGHTS, CRITIC_WIDTHS = [10, 5], [1.0, 0.5], [5, 4]
 
 
@@ -71,7 +71,7 @@ def snapshot(group: int, generators: list[Net], z: Any) -> Any:
 
     k, u = (partial(field, net) for net in generators)
     slope = jax.grad(lambda x: k(x) * jax.grad(u)(x))
-    fields = {"k": k, "u": u, "f": lambda x: -0.1 * slope(x)}
+    fields: dict[str, Any] = {"k": k, "u": u, "f": lambda x: -0.1 * slope(x)}
     return jnp.concatenate([jax.vmap(fields[name])(jnp.array(x, float)) for name, x in SENSORS[group].items()])
 
 
@@ -109,7 +109,8 @@ def main() -> None:
     data = [write_tables(g, rng) for g in range(2)]
     generators = [xavier(WEIGHTS, symbol, 1 + NOISE, WIDTH) for symbol in (1, 3)]
     critics = [xavier(CRITIC_WEIGHTS, g, data[g].shape[1], CRITIC_WIDTHS[g]) for g in range(2)]
-    states, generator_state, lines = [adam.init(critic) for critic in critics], adam.init(generators), []
+    states, generator_state = [adam.init(critic) for critic in critics], adam.init(generators)
+    lines: list[Any] = []
     fakes = [jax.jit(jax.vmap(partial(snapshot, g), (None, 0))) for g in range(2)]
     criticise, judge = jax.jit(jax.value_and_grad(critic_loss)), jax.jit(jax.value_and_grad(generator_loss))
     for step in range(STEPS):
