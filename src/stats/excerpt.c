@@ -42,15 +42,18 @@ Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Rang
     return STATUS_OK;
 }
 
+static int shortest_block(const Excerpt *excerpt) {
+    return max_int(1, excerpt->rows / EXCERPT_BLOCKS);
+}
+
 int excerpt_rows(const Excerpt *excerpt, Among among) {
-    return among == ALL_BLOCKS || excerpt->rows == 0 ? excerpt->rows
-                                                     : excerpt->blocks / 2 * (excerpt->rows / excerpt->blocks);
+    return among == ALL_BLOCKS ? excerpt->rows : excerpt->blocks / 2 * shortest_block(excerpt);
 }
 
 static int64_t row_among(const Excerpt *excerpt, Among among, int index) {
     if (among == ALL_BLOCKS)
         return index;
-    const int length = excerpt->rows / excerpt->blocks, block = index / length * 2 + (among == ODD_BLOCKS);
+    const int length = shortest_block(excerpt), block = index / length * 2 + (among == ODD_BLOCKS);
     return range_share(excerpt->rows, block, excerpt->blocks).first + index % length;
 }
 
