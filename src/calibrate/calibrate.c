@@ -35,13 +35,6 @@ int calibration_warnings(Arena *arena, const Archive *derived, const char ***war
     return count;
 }
 
-void calibration_resolve(const Archive *derived, Problem *problem) {
-    problem->train.noise_dim = (int)archive_number(derived, "derived/noise_dim", 0);
-    problem->train.width = (int)archive_number(derived, "derived/width", 0);
-    problem->mesh[0] = (int)archive_number(derived, "derived/mesh_x", 0);
-    problem->mesh[1] = (int)archive_number(derived, "derived/mesh_y", 0);
-}
-
 /* What the unknown's sensors say of the inputs lies in the small eigenvalues, which a larger ridge would hide. */
 static void observe_groups(Study *study, const Columns *columns, const Summary *summaries) {
     const Problem *problem = &study->problem;
@@ -163,8 +156,6 @@ static void finish(Study *study) {
     Problem *problem = &study->problem;
     TrainSettings *train = &problem->train;
     const bool induced = train->physics == PHYSICS_INDUCED;
-    if (train->width == 0)
-        train->width = train->generator == GENERATOR_POINTWISE ? 128 : 64;
     for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
         Blueprint *blueprint = &study->drafts[s].blueprint;
         /* The unknown's network does the solver's job, and needs the most room. */
@@ -185,11 +176,6 @@ static void finish(Study *study) {
                     blueprint->centre.kernel.length[0]);
         }
     }
-    archive_put_number(study->derived, "derived/noise_dim", train->noise_dim);
-    archive_put_number(study->derived, "derived/width", train->width);
-    archive_put_number(study->derived, "derived/mesh_x", problem->mesh[0]);
-    archive_put_number(study->derived, "derived/mesh_y", problem->mesh[1]);
-    archive_put_number(study->derived, "derived/witnesses", study->witnesses);
 }
 
 static Status run_study(Study *study, const Sensors *sensors, const Columns *columns, const Summary *summaries) {
@@ -205,6 +191,7 @@ static Status run_study(Study *study, const Sensors *sensors, const Columns *col
                          problem->path, study->error->text);
     TRY(status);
     warn_of_sparsity(study);
+    settle_settings(study);
     finish(study);
     return STATUS_OK;
 }

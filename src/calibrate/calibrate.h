@@ -13,7 +13,7 @@ bool problem_is_solvable(const Problem *problem);
 Status calibrate(const Problem *problem, const Sensors *sensors, const Columns *columns, const Summary *summaries,
                  Archive *derived, Error *error);
 
-/* Gives the problem's `auto` settings, but for the steps, the values in `derived`. */
+/* Gives the problem's `auto` settings the values in `derived`. */
 void calibration_resolve(const Archive *derived, Problem *problem);
 
 /* Returns the number of warnings in `derived`, which keeps their text. */

@@ -76,6 +76,7 @@ enum { COORDINATES = MAX_AXES + 1, NO_NUGGET = -24 };
 typedef struct {
     KernelKind kind;
     double at[COORDINATES], cost;
+    bool flat; /* the second term is a random constant, not a nugget */
 } Guess;
 
 typedef struct {
@@ -91,7 +92,8 @@ static Kernel kernel_of(const Search *search, const Guess *guess, double *amplit
     Kernel kernel = {guess->kind, .nugget = likelihood->level || last <= NO_NUGGET ? 0 : exp2(last)};
     for (int a = 0; a < MAX_AXES; a++) {
         kernel.length[a] = search->domain.length[a] * exp2(guess->at[a]);
-        kernel.nugget_length[a] = search->domain.length[a] * 0.4 * fmax(likelihood->closest, likelihood->spacing / 4);
+        kernel.nugget_length[a] =
+            guess->flat ? 0 : search->domain.length[a] * 0.4 * fmax(likelihood->closest, likelihood->spacing / 4);
     }
     *amplitude = search->amplitude * (likelihood->level ? exp2(last) : 1);
     return kernel;
@@ -111,12 +113,12 @@ static bool improve(const Search *search, Guess *best, Guess guess) {
     return true;
 }
 
-static Guess descend(const Search *search, KernelKind kind, double last) {
+static Guess descend(const Search *search, KernelKind kind, double last, bool flat) {
     static const double moves[][COORDINATES] = {{1, 1, 0}, {0, 0, 4}, {1, 1, 4}, {1, 0, 0}, {0, 1, 0}};
     const bool plane = search->domain.length[0] > 0 && search->domain.length[1] > 0;
     Guess best = {kind, .cost = INFINITY};
     for (int length = (int)search->high[0]; length >= search->low[0]; length--)
-        improve(search, &best, (Guess){kind, .at = {length, length, last}});
+        improve(search, &best, (Guess){kind, .at = {length, length, last}, .flat = flat});
     for (int level = 1; level <= 6;) {
         bool moved = false;
         for (int m = 0; m < 2 * (plane ? COUNT_OF(moves) : 3); m++) {
@@ -140,11 +142,12 @@ Kernel likelihood_maximise(const Likelihood *likelihood, const Problem *problem,
                            kernel_across(problem, symbol, KERNEL_SE, 1),
                            *amplitude,
                            {shortest, shortest, NO_NUGGET},
-                           {5, 5, likelihood->level ? 8 : -0.125}};
+                           {5, 5, likelihood->level ? 8 : -0.03125}};
     Guess best = {.cost = INFINITY};
     for (int k = 0; k < COUNT_OF(smoothest_first); k++)
-        for (int nugget = 0; nugget < 2 - likelihood->level; nugget++) {
-            const Guess found = descend(&search, smoothest_first[k], likelihood->level ? 0 : nugget ? -8 : NO_NUGGET);
+        for (int second = 0; second < (likelihood->level ? 1 : 3); second++) {
+            const double starts[] = {likelihood->level ? 0 : NO_NUGGET, -1, -8};
+            const Guess found = descend(&search, smoothest_first[k], starts[second], second == 1);
             if (found.cost < best.cost - 2)
                 best = found;
         }

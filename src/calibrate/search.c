@@ -79,7 +79,7 @@ static void search_symbol(Study *study, int symbol) {
         Choice own = best;
         own.cost = INFINITY;
         own.kernel.kind = kinds[k];
-        own.kernel.nugget = 0;
+        own.kernel.nugget *= own.kernel.nugget_length[0] + own.kernel.nugget_length[1] == 0;
         try_choice(study, symbol, &own, own);
         for (int level = 1; level <= 3; level++) {
             if (draft->sensed.count == 0)
@@ -101,7 +101,7 @@ void search_kernels(Study *study) {
     const Problem *problem = &study->problem;
     for (int s = 0; s < problem->symbol_count; s++) {
         const Draft *draft = &study->drafts[s];
-        if (draft->random && s != problem->unknown && draft->hidden > TUNE("WEAK", 0.1) &&
+        if (draft->random && s != problem->unknown && draft->hidden > TUNE("WEAK", 0.02) &&
             system_uses(problem, &problem->system, s))
             search_symbol(study, s);
     }

@@ -87,5 +87,8 @@ Status fit_means(Study *study, bool first);
 /* search.c: fits the kernel of each field that its own sensors leave open, by what the unknown's sensors see. */
 void search_kernels(Study *study);
 
+/* settings.c: gives the last `auto` settings their values, and records them all. */
+void settle_settings(Study *study);
+
 /* unknown.c: with induced physics, what is induced, where the residual counts, and the unknown's own blueprint. */
 Status design_induced(Study *study, const Sensors *sensors);

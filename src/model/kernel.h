@@ -4,7 +4,8 @@
 #include "problem/problem.h"
 
 /* (1 - nugget) K(r / length) + nugget exp(-r^2 / (2 nugget_length^2)). The second term stands for variation on scales
- * below the sensors' spacing. Nothing varies along an axis whose lengths are 0. */
+ * below the sensors' spacing. Nothing varies along an axis whose length is 0, so that term can also be a random
+ * constant. */
 typedef struct {
     KernelKind kind;
     double length[MAX_AXES];

@@ -11,7 +11,7 @@ typedef enum { ACTIVATION_TANH, ACTIVATION_LEAKY_RELU, ACTIVATION_SILU /* genera
 typedef enum { PRECISION_FP32, PRECISION_BF16, PRECISION_FP64 } Precision;
 typedef enum { DECAY_NONE, DECAY_COSINE } Decay;
 
-/* A count marked "auto" is 0, written `auto`, until it has been derived from the data. */
+/* A value marked "auto" is 0, written `auto`, until it has been derived from the data. */
 typedef struct {
     Recipe recipe;
     Physics physics;
@@ -25,9 +25,10 @@ typedef struct {
     int critic_width, critic_depth;
     Activation critic_activation;
     int critic_steps;
-    bool share_fakes; /* the last critic update follows the generator's and reuses its fakes */
-    double penalty;   /* the gradient penalty's coefficient */
-    double rate, critic_rate, beta1, beta2;
+    bool share_fakes;         /* the last critic update follows the generator's and reuses its fakes */
+    double penalty;           /* the gradient penalty's coefficient */
+    double rate, critic_rate; /* auto */
+    double beta1, beta2;
     Decay decay;
     double average; /* the model is the weights' exponential average over this share of the steps; 0 for none */
     bool antithetic;

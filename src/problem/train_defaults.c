@@ -35,8 +35,6 @@ TrainSettings train_defaults(Recipe recipe) {
         .critic_steps = 1,
         .share_fakes = true,
         .penalty = 0.1,
-        .rate = 1e-3,
-        .critic_rate = 1e-3,
         .beta1 = 0.5,
         .beta2 = 0.99,
         .decay = DECAY_COSINE,

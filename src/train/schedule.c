@@ -22,7 +22,7 @@ Schedule schedule_of(const Model *model, bool solvable, int planned) {
         return (Schedule){2, {{0, unknown, PHYSICS_NONE, true, true, 0, all, 1}, last}};
     return (Schedule){3,
                       {{0, inputs, PHYSICS_SOLVER, true, false, 0, all, 1},
-                       {inputs, unknown, PHYSICS_INDUCED, false, true, first, count, TUNE("RATE2", 3)},
+                       {inputs, unknown, PHYSICS_INDUCED, false, true, first, count, 3},
                        last}};
 }
 

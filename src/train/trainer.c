@@ -160,15 +160,6 @@ static Status load_data(Trainer *trainer, Setup *setup, const Archive *checkpoin
     return STATUS_OK;
 }
 
-static int default_steps(const Trainer *trainer) {
-    const TrainSettings *train = &trainer->problem->train;
-    if (train->generator == GENERATOR_POINTWISE)
-        return 20000;
-    if (train->physics == PHYSICS_INDUCED)
-        return trainer->problem->domain.dimension == 1 ? 16000 : 6000;
-    return archive_number(trainer->derived, "derived/witnesses", 0) > 0 ? 5000 : 3000;
-}
-
 static Status check_memory(const Trainer *trainer, const Setup *setup) {
     const Problem *problem = trainer->problem;
     const TrainSettings *train = &problem->train;
@@ -269,8 +260,6 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
     TRY(lay_out(trainer, &setup));
     TRY(load_data(trainer, &setup, checkpoint));
     calibration_resolve(trainer->derived, problem);
-    if (problem->train.steps == 0)
-        problem->train.steps = default_steps(trainer);
     TRY(context_agree(context, create_players(trainer, &setup)));
     if (checkpoint)
         TRY(context_agree(context, trainer_restore(trainer, checkpoint, &context->error)));
