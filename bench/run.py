@@ -38,6 +38,10 @@ Row = tuple[str, float, str]  # what was timed, its seconds, and a remark
 Summary = dict[str, Any]
 
 
+def quickest(runs: Sequence[Summary]) -> Summary:
+    return min(runs, key=lambda summary: summary["seconds_per_step"])
+
+
 @dataclass
 class Bench:
     ranks: int
@@ -73,7 +77,12 @@ class Bench:
         if timings[0]["seconds"] < self.seconds / 2:
             timings.clear()
         timings += [self.stopped_run(run, settings, limit, ranks) for _ in range(self.repeats - len(timings))]
-        return min(timings, key=lambda summary: summary["seconds_per_step"])
+        return quickest(timings)
+
+    def whole_run(self, run: Path, settings: Sequence[str], steps: int) -> Summary:
+        out = self.fresh()
+        pigan(self.ranks, "train", run, "--out", out, settings=[*settings, f"train.steps={steps}"])
+        return summary_of(out)
 
     def model(self) -> Path:
         """The forward problem under the fast recipe. The speed of sampling does not depend on how long it trained."""
@@ -129,9 +138,12 @@ def peers(bench: Bench) -> Iterator[Row]:
 
 def steps(bench: Bench) -> Iterator[Row]:
     """A step of each recipe with each kind of physics."""
-    for recipe, physics in itertools.product(("fast", "paper"), ("solver", "induced", "none")):
-        settings = [f"train.recipe={recipe}", f"train.physics={physics}"]
-        yield step_row(f"step, {recipe}, {physics}, forward", bench.steps(FORWARD, settings))
+    for physics in ("solver", "induced", "none"):
+        settings = [f"train.physics={physics}"]
+        # A whole run, because the fast recipe's stages differ in cost.
+        runs = [bench.whole_run(FORWARD, settings, 2000 // bench.shrink) for _ in range(bench.repeats)]
+        yield step_row(f"step, fast, {physics}, forward", quickest(runs))
+        yield step_row(f"step, paper, {physics}, forward", bench.steps(FORWARD, [PAPER, *settings]))
     yield step_row("step, fast, solver, Darcy", bench.steps(RUNS / "darcy.yaml"))
 
 
@@ -289,9 +301,9 @@ def checkpoint(bench: Bench) -> Iterator[Row]:
     found = []
     for width in (128, 405):
         settings = [PAPER, "train.batch=2", f"train.width={width}", f"train.critic_width={width}"]
-        summary = bench.steps(FORWARD, [*settings, "train.checkpoint_every=0"])
+        summary = bench.whole_run(FORWARD, [*settings, "train.checkpoint_every=0"], 11)
         size = (bench.scratch / "out/checkpoint.h5").stat().st_size
-        found.append((summary["phase_seconds"]["io"] / max(1, summary["timed_steps"] - 1), size))
+        found.append((summary["phase_seconds"]["io"] / 10, size))
     (small, small_size), (large, large_size) = found
     yield f"checkpoint, {small_size / 1e6:.0f} MB", small, ""
     yield f"checkpoint, {large_size / 1e6:.0f} MB", large, growth(large, small, large_size / small_size)
