@@ -4,7 +4,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     PiganModel *model = NULL;
     PiganError error;
-    double x = 0.25, values[3];
+    double x = 0.25, values[3] = {0};
     if (pigan_model_load(MPI_COMM_WORLD, argv[1], &model, &error) ||
         pigan_model_select(model, (const char *[]){"k"}, 1, &x, 1, &error) ||
         pigan_model_draw(model, 0, 0, 3, values, &error))
