@@ -145,6 +145,67 @@ boundary: {all: u = 0}
     return Case(problem, nodes, draw, [sensors], 4000, grid=17, reference_paths=100_000, **more)
 
 
+def neumann() -> Case:
+    """Conductivity that grows with u, and a random inflow that no sensor reads. w = u + u^3 / 3 makes it linear."""
+    x = (LINE + 1) / 2
+    k_noise, f_noise = gaussian(squared_exponential(x, 0.3, 6)), gaussian(squared_exponential(x, 0.5, 15))
+
+    def draw(rng: np.random.Generator, n: int) -> Paths:
+        k, f = np.exp(0.3 * x + k_noise(rng, n)), 1 + np.cos(3 * x) + f_noise(rng, n)
+        load = integral(f, x)
+        w = integral((rng.normal(0.6, 0.35, (n, 1)) + load[:, -1:] - load) / k, x)
+        return {"k": k, "u": 2 * np.sinh(np.arcsinh(1.5 * w) / 3), "f": f}
+
+    problem = """domain: {x: [0, 1]}
+fields: {k: {positive: true}, f: {}, b: {}, u: {}}
+equation: -dx(k * (1 + u^2) * dx(u)) = f
+unknown: u
+boundary: {xmin: u = 0, xmax: k * (1 + u^2) * dx(u) = b}
+"""
+    return Case(problem, x[:, None], draw, [{"k": even(7), "u": even(5), "f": even(9)}], 2000)
+
+
+def aquifer() -> Case:
+    """Matern fields in metres and seconds between two rivers, with scattered sensors."""
+    x = 125 * (LINE + 1)
+    k_lag, f_lag = np.sqrt(5) * np.abs(x[:, None] - x) / 70, np.sqrt(3) * np.abs(x[:, None] - x) / 90
+    k_noise = gaussian(0.4**2 * (1 + k_lag + k_lag**2 / 3) * np.exp(-k_lag))
+    f_noise = gaussian((1 + f_lag) * np.exp(-f_lag))
+
+    def draw(rng: np.random.Generator, n: int) -> Paths:
+        k, f = 1e-4 * np.exp(x / 500 + k_noise(rng, n)), 1e-8 * (1 + 0.4 * f_noise(rng, n))
+        resistance = integral(1 / k, x)
+        return {"k": k, "u": 400.3 - 0.6 * resistance / resistance[:, -1:] + solve_line(k, f, x), "f": f}
+
+    problem = """domain: {x: [0, 250]}
+fields: {k: {positive: true}, f: {}, u: {}}
+equation: -dx(k * dx(u)) = f
+unknown: u
+boundary: {xmin: u = 400.3, xmax: u = 399.7}
+"""
+    sensors = {
+        "k": np.array([9, 47, 66, 131, 178, 205, 283, 300, 371, 402, 466]),
+        "u": np.array([58, 121, 214, 259, 344, 431]),
+        "f": np.array([21, 74, 102, 187, 238, 252, 329, 395, 458]),
+    }
+    return Case(problem, x[:, None], draw, [sensors], 3000)
+
+
+def skewed() -> Case:
+    """A conductivity with two unequal modes and a log-normal forcing, with scattered sensors."""
+    k_noise, f_noise = gaussian(squared_exponential(LINE, 0.25, 2)), gaussian(squared_exponential(LINE, 0.6, 25 / 8))
+
+    def draw(rng: np.random.Generator, n: int) -> Paths:
+        k = np.exp(k_noise(rng, n) + 0.6 * rng.choice([-1, 1], (n, 1), p=[0.3, 0.7]))
+        f = 0.1 + 0.4 * np.exp(f_noise(rng, n))
+        return {"k": k, "u": solve_line(k, 10 * f, LINE), "f": f}
+
+    def scattered(count: int) -> np.ndarray:
+        return np.clip(even(count) + np.random.default_rng(count).integers(-15, 15, count), 0, 480)
+
+    return Case(ELLIPTIC, LINE[:, None], draw, [{"k": scattered(4), "u": scattered(10), "f": scattered(15)}], 4000)
+
+
 CASES: dict[str, Callable[[], Case]] = {
     "forward": lambda: line_case(13, 2, 21, 25, 1000, independent=True),
     "dim30": lambda: line_case(13, 2, 41, 625 / 4, 10_000, independent=True),
@@ -158,6 +219,9 @@ CASES: dict[str, Callable[[], Case]] = {
     ),
     "darcy": lambda: darcy(4, 0),
     "darcy-mixed": lambda: darcy(16, 4, slack={"k": 2}),
+    "neumann": neumann,
+    "aquifer": aquifer,
+    "skewed": skewed,
 }
 
 

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 #include "model/link.h"
 #include "pde/solver.h"
@@ -40,7 +39,7 @@ static void observe_groups(Study *study, const Columns *columns, const Summary *
     const Problem *problem = &study->problem;
     for (int g = 0; g < problem->group_count; g++) {
         const bool witnessed = study->witnesses > 0 && sensors_of(&columns[g].sensors, problem->unknown).count > 0;
-        const double ridge = witnessed ? TUNE("RIDGE1", 1e-3) : TUNE("RIDGE0", 0.03);
+        const double ridge = witnessed ? 1e-3 : 0.03;
         study->evidence[g] = evidence_of(study->arena, problem, &columns[g], &summaries[g]);
         study->observations[g] = observation_derive(study->arena, &columns[g], &summaries[g], true, ridge);
         const Observation trained = problem->train.whiten
@@ -159,22 +158,12 @@ static void finish(Study *study) {
     for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
         Blueprint *blueprint = &study->drafts[s].blueprint;
         /* The unknown's network does the solver's job, and needs the most room. */
-        blueprint->width = train->width * (induced && s == problem->unknown ? (int)TUNE("UWIDTH", 2) : 1);
-        blueprint->depth = train->depth + (induced && s == problem->unknown ? (int)TUNE("UDEPTH", 1) : 0);
+        blueprint->width = train->width * (induced && s == problem->unknown ? 2 : 1);
+        blueprint->depth = train->depth + (induced && s == problem->unknown ? 1 : 0);
         if (train->generator == GENERATOR_POINTWISE && s == problem->unknown && train->links &&
             link_fixed_sides(problem) && induced)
             blueprint->offset = 0;
         blueprint_put(study->derived, problem->symbols[s].name, blueprint);
-        if (TUNE("LOG", 0)) {
-            const Draft *d = &study->drafts[s];
-            fprintf(stderr,
-                    "%s: kind %d len %g %g nug %g amp %g hidden %g modes %d learnt %d seen %d shifts %d centre kind %d "
-                    "len %g\n",
-                    problem->symbols[s].name, d->kernel.kind, d->kernel.length[0], d->kernel.length[1],
-                    d->kernel.nugget, d->amplitude, d->hidden, blueprint->modes.count, blueprint->learnt,
-                    blueprint->local_from, blueprint->shifts.count, blueprint->centre.kernel.kind,
-                    blueprint->centre.kernel.length[0]);
-        }
     }
 }
 

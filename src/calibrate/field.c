@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 #include "kernels/dense.h"
 #include "kernels/vector.h"
@@ -205,7 +204,7 @@ static Basis make_shifts(const Study *study, int symbol, double size) {
     const Problem *problem = &study->problem;
     const int sensors = study->drafts[symbol].sensed.count + study->witnesses;
     const int most = problem->symbols[symbol].arity == 0 ? 0 : min_int(2 * sensors + 4, 160);
-    const Kernel kernel = kernel_across(problem, symbol, KERNEL_MATERN52, TUNE("MEANLEN", 0.5));
+    const Kernel kernel = kernel_across(problem, symbol, KERNEL_MATERN52, 0.5);
     const Places grid = places_of_symbol(arena, problem, symbol, problem->domain.dimension == 1 ? 385 : 33 * 33);
     const Modes modes = modes_create(arena, &kernel, (Places){0}, 0, grid, 1e-10, most);
     const size_t count = modes.basis.count;

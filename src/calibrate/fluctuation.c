@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 #include "kernels/dense.h"
 #include "kernels/product.h"

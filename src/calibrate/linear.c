@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 #include "kernels/dense.h"
 #include "kernels/product.h"

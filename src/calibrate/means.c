@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/features.h"
 #include "kernels/dense.h"
 #include "kernels/noise.h"
@@ -33,8 +32,8 @@ static void list_unknowns(Fit *fit) {
     const Model *model = fit->model;
     fit->unknowns = NEW(fit->arena, Unknown, model->weights->count);
     for (int s = 0; s < model->problem->symbol_count; s++) {
-        if (model->laws[s])
-            fit->unknowns[fit->count++] = (Unknown){s, model->first_weight[s + 1] - 1, true};
+        for (int i = 0; model->laws[s] && i <= model->problem->fit.width; i++)
+            fit->unknowns[fit->count++] = (Unknown){s, model->first_weight[s + 1] - 1 - i, i == 0};
         for (int i = 0; model->sources[s] && i < fit->study->drafts[s].blueprint.shifts.count; i++)
             fit->unknowns[fit->count++] = (Unknown){s, model->first_weight[s] + i, i == 0};
     }
@@ -135,8 +134,6 @@ static Status descend(const Fit *fit) {
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
         TRY(differentiate(fit));
         const double promise = find_step(fit, normal, step);
-        if (TUNE("LOG", 0))
-            fprintf(stderr, "GN %d cost %g promise %g\n", iteration, cost, promise);
         if (!(promise > 1 + 0.01 * cost))
             break;
         double length = 1, tried = INFINITY;
@@ -178,29 +175,58 @@ static void adopt_scale(const Fit *fit, int i, double *start) {
     blueprint->scale = draft->amplitude = scale;
 }
 
-static void adopt(const Fit *fit, bool first) {
-    for (int i = 0; i < fit->count; i++) {
-        const Unknown *unknown = &fit->unknowns[i];
-        const double *fitted = fit->model->weights->value + unknown->weight;
-        const bool positive = fit->model->problem->symbols[unknown->symbol].positive;
-        Draft *draft = &fit->study->drafts[unknown->symbol];
-        Blueprint *blueprint = &draft->blueprint;
-        if (fit->model->laws[unknown->symbol]) {
-            blueprint->offset =
-                positive ? blueprint->offset * exp(*fitted) : blueprint->offset + blueprint->scale * *fitted;
-            blueprint->scale = positive || blueprint->offset == 0 ? blueprint->scale : fabs(blueprint->offset);
-        } else if (unknown->level) {
-            double *start = COPY(fit->study->arena, double, fitted, blueprint->shifts.count);
-            const double change =
-                *fitted * blueprint->shifts.matrix[(size_t)blueprint->shifts.centre_count * blueprint->shifts.count];
-            blueprint->offset += change;
-            blueprint->centre.matrix[blueprint->centre.centre_count] += change;
-            start[0] = 0;
-            blueprint->shift_start = start;
-            if (first && !positive && draft->sensed.count == 0)
-                adopt_scale(fit, i, start);
+/* The level goes into the law's starting value, which then sets its scale. */
+static void adopt_law(const Fit *fit, const Unknown *level) {
+    const int width = fit->model->problem->fit.width;
+    Blueprint *blueprint = &fit->study->drafts[level->symbol].blueprint;
+    double *start = COPY(fit->study->arena, double, fit->model->weights->value + level->weight - width, width + 1);
+    if (fit->model->problem->symbols[level->symbol].positive) {
+        blueprint->offset *= exp(start[width]);
+    } else {
+        blueprint->offset += blueprint->scale * start[width];
+        const double scale = fmax(fabs(blueprint->offset), blueprint->scale * sqrt(vector_dot(width, start, start)));
+        if (scale > 0) {
+            vector_affine(width, blueprint->scale / scale, 0, start, start);
+            blueprint->scale = scale;
         }
     }
+    start[width] = 0;
+    blueprint->start = (Array){1, width + 1, start};
+}
+
+static void adopt_shifts(const Fit *fit, int i, bool first) {
+    const Unknown *level = &fit->unknowns[i];
+    Draft *draft = &fit->study->drafts[level->symbol];
+    Blueprint *blueprint = &draft->blueprint;
+    const Basis *shifts = &blueprint->shifts;
+    double *start = COPY(fit->study->arena, double, fit->model->weights->value + level->weight, shifts->count);
+    const double change = start[0] * shifts->matrix[(size_t)shifts->centre_count * shifts->count];
+    blueprint->offset += change;
+    blueprint->centre.matrix[blueprint->centre.centre_count] += change;
+    start[0] = 0;
+    blueprint->start = (Array){1, shifts->count, start};
+    if (first && !fit->model->problem->symbols[level->symbol].positive && draft->sensed.count == 0)
+        adopt_scale(fit, i, start);
+}
+
+static void adopt(const Fit *fit, bool first) {
+    for (int i = 0; i < fit->count; i++)
+        if (fit->unknowns[i].level && fit->model->laws[fit->unknowns[i].symbol])
+            adopt_law(fit, &fit->unknowns[i]);
+        else if (fit->unknowns[i].level)
+            adopt_shifts(fit, i, first);
+}
+
+/* A random field of the equation that no sensor reads can make up for any change in another of its symbols. */
+static bool has_stand_in(const Study *study, int symbol) {
+    const Problem *problem = &study->problem;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++)
+        if (s != symbol && s != problem->unknown && study->drafts[s].sensed.count == 0 &&
+            (study->drafts[s].random || study->drafts[symbol].random) &&
+            expr_uses(problem->graph, problem->system.equation, s) &&
+            expr_uses(problem->graph, problem->system.equation, symbol))
+            return true;
+    return false;
 }
 
 /* Warns of levels that can change together, or alone, without moving any mean. */
@@ -224,7 +250,7 @@ static void report_ties(const Fit *fit) {
         double part = 0;
         for (int k = 0; k < n; k++)
             part += values[k] < 0.02 ? square(gram[k * n + i]) : 0;
-        if (part > 0.01)
+        if (part > 0.01 || has_stand_in(fit->study, fit->unknowns[which[i]].symbol))
             names = arena_format(fit->arena, "%s%s%s", names, *names ? " and " : "",
                                  problem->symbols[fit->unknowns[which[i]].symbol].name);
     }

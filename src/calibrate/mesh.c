@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 
 enum { SAMPLES = 32 };

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/features.h"
 #include "kernels/dense.h"
 #include "kernels/vector.h"
@@ -35,9 +34,6 @@ static double cost_of(Study *study, int symbol) {
         if (sensors_of(study->evidence[g].sensors, study->problem.unknown).count > 0)
             cost += group_cost(study, scratch, model, g);
     arena_destroy(scratch);
-    if (TUNE("LOG", 0))
-        fprintf(stderr, "search %d kind %d len %g amp %g cost %g\n", symbol, draft->kernel.kind,
-                draft->kernel.length[0], draft->amplitude, cost);
     return cost;
 }
 
@@ -101,8 +97,7 @@ void search_kernels(Study *study) {
     const Problem *problem = &study->problem;
     for (int s = 0; s < problem->symbol_count; s++) {
         const Draft *draft = &study->drafts[s];
-        if (draft->random && s != problem->unknown && draft->hidden > TUNE("WEAK", 0.02) &&
-            system_uses(problem, &problem->system, s))
+        if (draft->random && s != problem->unknown && draft->hidden > 0.02 && system_uses(problem, &problem->system, s))
             search_symbol(study, s);
     }
     draft_noise(study, study->arena);

@@ -7,30 +7,33 @@
 
 /* The generators start as the Gaussian fields that fit the data best. If the readings look Gaussian too, little is left
  * to learn, and large steps only scatter what the sensors barely see. */
-static bool looks_gaussian(const Study *study) {
+typedef enum { LOOKS_GAUSSIAN, LOOKS_UNKNOWN, LOOKS_SKEWED } Looks;
+
+static Looks looks_of(const Study *study) {
     const Problem *problem = &study->problem;
     for (int g = 0; g < problem->group_count; g++)
         if (study->evidence[g].summary->skewed > 2.5)
-            return false;
+            return LOOKS_SKEWED;
     for (int s = 0; s < problem->symbol_count && study->witnesses > 0; s++)
         if ((study->drafts[s].random && study->drafts[s].sensed.count == 0) || problem_is_law(problem, s))
-            return false;
-    return true;
+            return LOOKS_UNKNOWN;
+    return LOOKS_GAUSSIAN;
 }
 
-static int default_steps(const Study *study, bool gaussian) {
+static int default_steps(const Study *study, Looks looks) {
+    static const int usual[] = {3000, 6000, 10000}, induced_line[] = {16000, 24000, 32000};
     const Problem *problem = &study->problem;
     const bool induced = problem->train.physics == PHYSICS_INDUCED;
     if (problem->train.generator == GENERATOR_POINTWISE)
         return 20000;
     if (induced && problem->domain.dimension == 1)
-        return gaussian ? 16000 : 30000;
-    const int steps = !gaussian ? 10000 : induced ? 6000 : 3000;
+        return induced_line[looks];
+    const int steps = usual[looks] + (induced ? 3000 : 0);
     if (!study->solvable || study->witnesses == 0)
         return steps;
     /* On a large mesh, as many as the solver gives in a minute or two. */
     const Mesh mesh = mesh_of(&problem->domain, problem->mesh);
-    return (int)fmin(steps, 100 * ceil(fmax((gaussian ? 6e9 : 2e10) / solved_flops(&mesh), 1000) / 100));
+    return (int)fmin(steps, 100 * ceil(fmax(2e6 * steps / solved_flops(&mesh), 1000) / 100));
 }
 
 static void resolve_count(const Archive *derived, const char *name, int *setting) {
@@ -51,11 +54,12 @@ void calibration_resolve(const Archive *derived, Problem *problem) {
 
 void settle_settings(Study *study) {
     Problem *problem = &study->problem;
-    const bool gaussian = looks_gaussian(study), pointwise = problem->train.generator == GENERATOR_POINTWISE;
+    const Looks looks = looks_of(study);
+    const bool pointwise = problem->train.generator == GENERATOR_POINTWISE;
     archive_put_number(study->derived, "derived/noise_dim", problem->train.noise_dim);
     archive_put_number(study->derived, "derived/width", pointwise ? 128 : 64);
-    archive_put_number(study->derived, "derived/steps", default_steps(study, gaussian));
-    archive_put_number(study->derived, "derived/rate", gaussian || pointwise ? 1e-3 : 3e-3);
+    archive_put_number(study->derived, "derived/steps", default_steps(study, looks));
+    archive_put_number(study->derived, "derived/rate", looks == LOOKS_GAUSSIAN || pointwise ? 1e-3 : 3e-3);
     archive_put_number(study->derived, "derived/mesh_x", problem->mesh[0]);
     archive_put_number(study->derived, "derived/mesh_y", problem->mesh[1]);
     calibration_resolve(study->derived, problem);

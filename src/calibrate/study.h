@@ -81,7 +81,7 @@ int finite_moments(int count, const double *values, double *mean, double *varian
 Status choose_mesh(Study *study);
 Status survey_unknown(Study *study);
 
-/* means.c: fits the shifts and the laws' levels so that the generated means meet the measured ones. */
+/* means.c: fits the shifts and the laws' last layers so that the generated means meet the measured ones. */
 Status fit_means(Study *study, bool first);
 
 /* search.c: fits the kernel of each field that its own sensors leave open, by what the unknown's sensors see. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/study.h"
 #include "expr/graph.h"
 #include "kernels/dense.h"
@@ -90,8 +89,7 @@ static int resolution(const Study *study) {
             needed += draft->shares[m] > 2e-4;
         finest = max_int(finest, needed);
     }
-    return dimension == 1 ? min_int((int)(TUNE("RES", 1.2) * finest) + 14, 200)
-                          : min_int((int)sqrt(2 * finest + 100), 18);
+    return dimension == 1 ? min_int((int)(1.2 * finest) + 14, 200) : min_int((int)sqrt(2 * finest + 100), 18);
 }
 
 /* The unknown's coefficients are rows of noise in this model, which gives their effect on the residual by differences.
@@ -199,7 +197,7 @@ static Status design_separable(Study *study, Arena *arena, const Collocation *co
     const Problem *problem = &study->problem;
     Blueprint *blueprint = &study->drafts[problem->unknown].blueprint;
     const int per_axis = resolution(study), most = problem->domain.dimension == 1 ? per_axis : per_axis * per_axis;
-    const Kernel kernel = kernel_across(problem, problem->unknown, KERNEL_SE, TUNE("ULEN", 2.4) / (per_axis - 2));
+    const Kernel kernel = kernel_across(problem, problem->unknown, KERNEL_SE, 2.4 / (per_axis - 2));
     const Places grid = places_of_symbol(arena, problem, problem->unknown, 8 * most);
     int noise = problem->train.noise_dim;
     for (int s = 0; s < problem->symbol_count; s++)
@@ -217,7 +215,7 @@ static Status design_separable(Study *study, Arena *arena, const Collocation *co
     TRY(precondition(study, arena, collocation));
     blueprint->learnt = blueprint->modes.count;
     blueprint->noise_count = min_int(noise, max_int(problem->train.noise_dim, 256));
-    blueprint->gated = TUNE("GATE", 1);
+    blueprint->gated = true;
     return STATUS_OK;
 }
 
@@ -226,9 +224,7 @@ Status design_induced(Study *study, const Sensors *sensors) {
     const bool separable = problem->train.generator == GENERATOR_SEPARABLE, line = problem->domain.dimension == 1;
     Arena *scratch = arena_child(study->arena);
     choose_induced(study);
-    Collocation collocation = {.nodes = separable ? (int)((line ? TUNE("COLLOC", 3) : 1.5) * resolution(study))
-                                        : line    ? 33
-                                                  : 11};
+    Collocation collocation = {.nodes = separable ? (int)((line ? 3 : 1.5) * resolution(study)) : line ? 33 : 11};
     TRY(scale_residuals(study, scratch, sensors, &collocation));
     collocation_put(study->derived, &collocation);
     if (separable)

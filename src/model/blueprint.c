@@ -20,7 +20,7 @@ void blueprint_put(Archive *design, const char *symbol, const Blueprint *b) {
                                      b->guided, b->learnt, b->local_from, b->noise_first, b->detail_first,
                                      b->width,  b->depth,  b->gated};
     archive_put(design, entry(scratch, symbol, "numbers"), 1, NUMBERS, numbers);
-    archive_put(design, entry(scratch, symbol, "shift_start"), 1, b->shifts.count, b->shift_start);
+    archive_put(design, entry(scratch, symbol, "start"), 1, b->start.columns, b->start.values);
     archive_put(design, entry(scratch, symbol, "linear"), b->noise_count, b->learnt, b->linear);
     basis_put(design, entry(scratch, symbol, "centre"), &b->centre);
     basis_put(design, entry(scratch, symbol, "shifts"), &b->shifts);
@@ -32,15 +32,15 @@ void blueprint_put(Archive *design, const char *symbol, const Blueprint *b) {
 static Status get(Arena *scratch, const Archive *design, const char *symbol, Blueprint *b, Error *error) {
     double n[NUMBERS];
     TRY(archive_fetch(design, entry(scratch, symbol, "numbers"), NUMBERS, n, error));
-    const Array start = archive_get(design, entry(scratch, symbol, "shift_start"));
+    const Array start = archive_get(design, entry(scratch, symbol, "start"));
     const Array linear = archive_get(design, entry(scratch, symbol, "linear"));
     *b = (Blueprint){n[0],
                      n[1],
                      n[2],
                      n[3],
+                     start,
                      n[4] != 0,
                      n[5] != 0,
-                     .shift_start = start.values,
                      .learnt = (int)n[6],
                      .local_from = (int)n[7],
                      .noise_first = (int)n[8],
@@ -54,8 +54,8 @@ static Status get(Arena *scratch, const Archive *design, const char *symbol, Blu
     TRY(basis_get(design, entry(scratch, symbol, "shifts"), &b->shifts, error));
     TRY(basis_get(design, entry(scratch, symbol, "modes"), &b->modes, error));
     TRY(basis_get(design, entry(scratch, symbol, "envelope"), &b->envelope, error));
-    if (start.columns != b->shifts.count || linear.columns != b->learnt || b->learnt > b->modes.count ||
-        b->centre.count != 1 || b->envelope.count != 1)
+    if ((start.columns > 0 && b->shifts.count > 0 && start.columns != b->shifts.count) || linear.columns != b->learnt ||
+        b->learnt > b->modes.count || b->centre.count != 1 || b->envelope.count != 1)
         return BAD_INPUT(error, "the design of %s is damaged; train the model again", symbol);
     return STATUS_OK;
 }
@@ -75,11 +75,19 @@ void blueprint_modes(const Blueprint *blueprint, Sites sites, double *values) {
     Arena *scratch = arena_create();
     const JetTable table = jets_table(sites.jets);
     const size_t rows = (size_t)table.count * sites.count;
-    double *envelope = NEW(scratch, double, rows), *local = COPY(scratch, double, values, rows *modes);
+    double *envelope = NEW(scratch, double, rows), *local = NEW(scratch, double, (table.count * modes));
     basis_evaluate(&blueprint->envelope, sites, envelope);
     jets_exp(&table, sites.count, envelope);
-    jets_multiply(&table, sites.count, modes, envelope, local);
-    for (size_t row = 0; row < rows; row++)
-        memcpy(values + row * modes + from, local + row * modes + from, (modes - from) * sizeof *values);
+    const size_t width = modes - from;
+    for (size_t p = 0; p < (size_t)sites.count; p++) {
+        double factor[JET_COUNT];
+        for (size_t j = 0; j < (size_t)table.count; j++) {
+            factor[j] = envelope[j * sites.count + p];
+            memcpy(local + j * width, values + (j * sites.count + p) * modes + from, width * sizeof *values);
+        }
+        jets_multiply(&table, 1, width, factor, local);
+        for (size_t j = 0; j < (size_t)table.count; j++)
+            memcpy(values + (j * sites.count + p) * modes + from, local + j * width, width * sizeof *values);
+    }
     arena_destroy(scratch);
 }

@@ -7,14 +7,14 @@
 typedef struct {
     double offset, scale; /* a typical value and spread; for a law, its start and the size of its variation */
     double low, high;     /* of the unknown's usual range, for a law */
+    Array start;          /* one row: the first weights of the shifts, or of a law's last layer; empty for zeros */
     bool induced;         /* with induced physics, the symbol is what the equation or a condition makes it */
     bool guided;          /* though induced, it keeps a source, to which the residual ties it between its sensors */
 
     /* A separable source is  centre + sum(shift weights * shifts) + sum(coefficients(noise) * modes). */
     Basis centre, shifts, modes;
-    const double *shift_start; /* [shifts.count] */
-    int learnt;                /* modes with a network; the coefficient of each other one is a row of noise */
-    int local_from;            /* modes from this one on are multiplied by exp(envelope) */
+    int learnt;     /* modes with a network; the coefficient of each other one is a row of noise */
+    int local_from; /* modes from this one on are multiplied by exp(envelope) */
     Basis envelope;
     int noise_first, noise_count; /* the rows of noise that the network reads */
     int detail_first;             /* the first of the rows for the other modes */

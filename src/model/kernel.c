@@ -8,7 +8,7 @@
  * q = 0 it is given as 0, the mean of its two sides. */
 static void profile(KernelKind kind, double q, double out[3]) {
     if (kind == KERNEL_SE) {
-        const double e = q < 1200 ? exp(-q / 2) : 0;
+        const double e = exp(-q / 2);
         out[0] = e, out[1] = -e / 2, out[2] = e / 4;
         return;
     }
@@ -33,6 +33,8 @@ static void add_term(KernelKind kind, const double *length, double share, Point 
         slope[a] = curve[a] * distance;
         q += slope[a] * distance / 2;
     }
+    if (q > 80 && kind == KERNEL_SE)
+        return; /* below rounding, as most of a short kernel is */
     profile(kind, q, phi);
     jets[0] += share * phi[0];
     for (int j = 1; j < table->count; j++) {

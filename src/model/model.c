@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/numeric.h"
+#include "kernels/vector.h"
 #include "model/generators.h"
 #include "model/induced.h"
 #include "model/link.h"
@@ -20,7 +21,10 @@ static Function *create_law(Arena *arena, const Model *model, int symbol, const 
         spec.low[i] = axis ? problem->domain.low[own->arguments[i]] : blueprint->low;
         spec.high[i] = axis ? problem->domain.high[own->arguments[i]] : blueprint->high;
     }
-    return function_create(arena, model->weights, &spec, stream);
+    Function *law = function_create(arena, model->weights, &spec, stream);
+    const int count = min_int(blueprint->start.columns, spec.width + 1);
+    vector_add(count, 1, blueprint->start.values, model->weights->value + model->weights->count - count);
+    return law;
 }
 
 static Source *create_latent(Arena *arena, Model *model, int symbol, const Blueprint *blueprint, Stream stream) {

@@ -136,7 +136,7 @@ int plan_forward(Plan *plan, int samples, const double *noise, bool keep, double
         if (plan->probes[s])
             plan->probes[s]->forward(plan->probes[s], samples, noise, keep, plan->supplies[s].values);
     const double start = MPI_Wtime();
-    const int failures = plan->solved ? solved_forward(plan->solved, samples, plan->failed, error) : 0;
+    const int failures = plan->solved ? solved_forward(plan->solved, samples, keep, plan->failed, error) : 0;
     for (int t = 0; t < plan->term_count; t++)
         term_forward(plan->terms[t], samples, values + plan->first_row[t] * n);
     for (int s = 0; s < samples && failures > 0; s++)

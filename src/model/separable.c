@@ -173,7 +173,8 @@ Source *separable_create(Arena *arena, Weights *weights, const Blueprint *bluepr
                          Stream stream) {
     Separable *source = NEW(arena, Separable, 1);
     *source = (Separable){.base = {bind}, *blueprint, weights};
-    source->shifts = add_weights(weights, blueprint->shifts.count, blueprint->shift_start);
+    source->shifts =
+        add_weights(weights, blueprint->shifts.count, blueprint->start.columns ? blueprint->start.values : NULL);
     source->bias = add_weights(weights, blueprint->learnt, NULL);
     source->linear = add_weights(weights, (size_t)blueprint->noise_count * blueprint->learnt, blueprint->linear);
     if (blueprint->learnt > 0 && blueprint->noise_count > 0 && blueprint->depth > 0) {

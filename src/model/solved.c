@@ -47,11 +47,12 @@ void solved_bind(Solved *solved, Arena *arena) {
                 *next++ = mesh_stencil(&solved->model->mesh, sites->points[p], jet);
 }
 
-int solved_forward(Solved *solved, int samples, bool *failed, Error *error) {
+int solved_forward(Solved *solved, int samples, bool keep, bool *failed, Error *error) {
     const Supply *supply = &solved->supplies[solved->model->problem->unknown];
     const size_t n = samples;
     for (int i = 0; i < solved->input_count; i++)
         solved->values[i] = supply_read(&solved->supplies[solved->inputs[i].symbol], solved->wants[i], samples);
+    solver_keep(solved->solver, keep);
     const int failures = solver_solve(solved->solver, samples, solved->values, solved->u, failed, error);
     vector_fill(supply->rows * n, 0, supply->values);
     for (size_t row = 0; row < supply->rows; row++) {

@@ -14,7 +14,7 @@ Status solved_create(Arena *arena, const Model *model, Supply *supplies, int cap
 void solved_bind(Solved *solved, Arena *arena);
 
 /* Fills the unknown's supply from the others. Returns the number of failures, and marks them in failed[samples]. */
-int solved_forward(Solved *solved, int samples, bool *failed, Error *error);
+int solved_forward(Solved *solved, int samples, bool keep, bool *failed, Error *error);
 
 /* Adds to the other supplies' adjoints, given the unknown's. */
 void solved_backward(Solved *solved, int samples);

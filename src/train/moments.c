@@ -1,6 +1,5 @@
 #include "train/moments.h"
 
-#include "base/tune.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
 
@@ -32,7 +31,7 @@ void moments_apply(Moments *moments, int count, const double *fakes, const doubl
 }
 
 void moments_update(Moments *moments) {
-    const double fresh = TUNE("FRESH", 0.2);
+    const double fresh = 0.2; /* a longer memory lags, and makes the weights swing */
     const size_t size = moments->observation->features, count = moments->count;
     if (moments->sums[count] > 0) {
         vector_affine(count, 1 - fresh, 0, moments->mismatch, moments->mismatch);

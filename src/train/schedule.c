@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/tune.h"
-
 Schedule schedule_of(const Model *model, bool solvable, int planned) {
     const Problem *problem = model->problem;
     const size_t all = model->weights->count;
@@ -16,13 +14,13 @@ Schedule schedule_of(const Model *model, bool solvable, int planned) {
      * inputs are learnt first, then the unknown from the residual, and only then all through the induced network. */
     const size_t first = model->first_weight[problem->unknown],
                  count = model->first_weight[problem->unknown + 1] - first;
-    const int inputs = (int)(TUNE("STAGE1", 0.25) * planned), unknown = (int)(TUNE("STAGE2", 0.85) * planned);
-    const Stage last = {unknown, problem->train.steps, PHYSICS_INDUCED, true, true, 0, all, TUNE("RATE3", 0.02)};
+    const int inputs = (int)(0.25 * planned), unknown = (int)(0.85 * planned);
+    const Stage last = {unknown, problem->train.steps, PHYSICS_INDUCED, true, true, 0, all, 0.02};
     if (!solvable)
         return (Schedule){2, {{0, unknown, PHYSICS_NONE, true, true, 0, all, 1}, last}};
     return (Schedule){3,
                       {{0, inputs, PHYSICS_SOLVER, true, false, 0, all, 1},
-                       {inputs, unknown, PHYSICS_INDUCED, false, true, first, count, 3},
+                       {inputs, unknown, PHYSICS_INDUCED, false, true, first, count, 2.5},
                        last}};
 }
 

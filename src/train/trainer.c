@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/tune.h"
 #include "calibrate/calibrate.h"
 #include "model/induced.h"
 #include "model/solved.h"

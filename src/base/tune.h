@@ -1,3 +1,0 @@
-#pragma once
-#include <stdlib.h>
-#define TUNE(name, fallback) (getenv("T_" name) ? strtod(getenv("T_" name), NULL) : (fallback))
