@@ -22,6 +22,7 @@ from launch import PROGRAM, PROJECT, STOPPED, execute, on_ranks, pigan, summary_
 
 RUNS = PROJECT / "runs"
 FORWARD = RUNS / "paper/forward.yaml"
+MIXED = RUNS / "paper/mixed.yaml"  # senses u inside the domain, so that its snapshots need solves
 PAPER = "train.recipe=paper"
 SNAPSHOTS = "groups.0.synthetic.snapshots"
 SENSORS = "groups.0.synthetic.sensors"
@@ -107,6 +108,11 @@ def growth(seconds: float, usual: float, predicted: float) -> str:
     return f"{seconds / usual:.2f}x for {predicted:.2f}x the arithmetic"
 
 
+def grown_step_row(name: str, large: Summary, usual: Summary) -> Row:
+    predicted = large["flops_per_step"] / usual["flops_per_step"]
+    return step_row(name, large, growth(large["seconds_per_step"], usual["seconds_per_step"], predicted) + "; ")
+
+
 def tenfold(name: str, unit: str, usual: int, timing: Callable[[int], float]) -> Iterator[Row]:
     """Two rows of a job whose arithmetic grows in step with its count of `unit`."""
     small = timing(usual)
@@ -141,9 +147,9 @@ def steps(bench: Bench) -> Iterator[Row]:
     for physics in ("solver", "induced", "none"):
         settings = [f"train.physics={physics}"]
         # A whole run, because the fast recipe's stages differ in cost.
-        runs = [bench.whole_run(FORWARD, settings, 2000 // bench.shrink) for _ in range(bench.repeats)]
-        yield step_row(f"step, fast, {physics}, forward", quickest(runs))
-        yield step_row(f"step, paper, {physics}, forward", bench.steps(FORWARD, [PAPER, *settings]))
+        runs = [bench.whole_run(MIXED, settings, 2000 // bench.shrink) for _ in range(bench.repeats)]
+        yield step_row(f"step, fast, {physics}, mixed", quickest(runs))
+        yield step_row(f"step, paper, {physics}, mixed", bench.steps(MIXED, [PAPER, *settings]))
     yield step_row("step, fast, solver, Darcy", bench.steps(RUNS / "darcy.yaml"))
 
 
@@ -156,7 +162,6 @@ def sizes(bench: Bench) -> Iterator[Row]:
         "10x groups": [f"groups={json.dumps([group] * 10)}"],
     }
     fast = {
-        "10x mesh": ["mesh=1201"],
         "10x width": ["train.width=640", "train.critic_width=640"],
         "10x batch": ["train.batch=2560"],
         "odd sizes": ["train.batch=254", "train.width=61", "train.critic_width=67"],
@@ -167,16 +172,17 @@ def sizes(bench: Bench) -> Iterator[Row]:
         "odd sizes": ["train.batch=101", "train.width=127", "train.critic_width=131"],
     }
     for name, base, own in (
-        ("fast", ["mesh=121", "train.width=64"], fast),
+        ("fast", ["train.width=64"], fast),
         ("paper, batch 100", [PAPER, "train.batch=100"], paper),
     ):
         usual = bench.steps(FORWARD, base)
         yield step_row(f"step, {name}", usual)
         for size, settings in (shared | own).items():
             large = bench.steps(FORWARD, base + settings)
-            predicted = large["flops_per_step"] / usual["flops_per_step"]
-            remark = growth(large["seconds_per_step"], usual["seconds_per_step"], predicted)
-            yield step_row(f"step, {name}, {size}", large, remark + "; ")
+            yield grown_step_row(f"step, {name}, {size}", large, usual)
+    usual, large = (bench.steps(MIXED, [f"mesh={nodes}"]) for nodes in (121, 1201))
+    yield step_row("step, fast, mixed, 121 nodes", usual)
+    yield grown_step_row("step, fast, mixed, 10x mesh", large, usual)
 
 
 def scaling(bench: Bench) -> Iterator[Row]:
@@ -231,10 +237,10 @@ def fit(bench: Bench) -> Iterator[Row]:
 
 
 def synth(bench: Bench) -> Iterator[Row]:
-    """Snapshots of the problem of section 5.3, which senses u and so needs a solve for each."""
+    """Snapshots of the mixed problem, with a solve for each."""
 
     def timing(count: int) -> float:
-        return bench.command("synth", RUNS / "paper/mixed.yaml", out="out.h5", settings=[f"{SNAPSHOTS}={count}"])
+        return bench.command("synth", MIXED, out="out.h5", settings=[f"{SNAPSHOTS}={count}"])
 
     yield from tenfold("synth", "snapshots", 20_000 // bench.shrink, timing)
 

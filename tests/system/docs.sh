@@ -8,8 +8,13 @@ if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CO
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export PATH=${pigan%/*}:$PATH
 
-for page in tutorial api cluster; do
-    mkdir "$page"
+# The reference pages start from a trained run.
+expect 0 "$pigan" train "$project/runs/forward.yaml" --out trained --set train.steps=100
+
+for page in tutorial api cluster sampling report; do
+    mkdir -p "$page/out/runs"
+    cp -r trained "$page/out/forward"
+    cp -r trained "$page/out/runs/forward"
     cp -r "$project"/{examples,include,runs,scripts,slurm} "$page"
     ln -s "${pigan%/*}" "$page/build"
     # shellcheck disable=SC2016 # Markdown's fences
