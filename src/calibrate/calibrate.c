@@ -5,15 +5,10 @@
 
 #include "base/numeric.h"
 #include "calibrate/study.h"
+#include "model/closure.h"
 #include "model/link.h"
-#include "pde/solver.h"
 
 static const char WARNING_NAME[] = "derived/warnings/%d";
-
-bool problem_is_solvable(const Problem *problem) {
-    Error ignored;
-    return problem->unknown != NO_SYMBOL && solver_accepts(problem, &problem->system, &ignored) == STATUS_OK;
-}
 
 void study_warn(Study *study, const char *format, ...) {
     Error warning;

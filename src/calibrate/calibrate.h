@@ -4,9 +4,6 @@
 #include "data/summary.h"
 #include "io/archive.h"
 
-/* Whether the solver accepts the problem's equation and conditions. */
-bool problem_is_solvable(const Problem *problem);
-
 /* Fills `derived` with a blueprint for each symbol, an observation stage for each group, the collocation points, the
  * warnings, and the values of the settings that were `auto`. The problem's physics and batch must be resolved. Not
  * collective: one rank decides for all. */

@@ -67,6 +67,10 @@ Node graph_node(const Graph *graph, Expr expr) {
     return graph->nodes[expr];
 }
 
+void graph_declare(Graph *graph, int count) {
+    graph->symbol_count = count;
+}
+
 int graph_symbols(const Graph *graph, const Symbol **symbols) {
     *symbols = graph->symbols;
     return graph->symbol_count;

@@ -51,6 +51,9 @@ Node graph_node(const Graph *graph, Expr expr);
 /* Returns the number of symbols. */
 int graph_symbols(const Graph *graph, const Symbol **symbols);
 
+/* The first `count` of the symbols that the graph was given are now in use. */
+void graph_declare(Graph *graph, int count);
+
 /* These fold constants and drop neutral operands. Unary operations take NO_EXPR as `b`. */
 Expr expr_apply(Graph *graph, Op op, Expr a, Expr b);
 Expr expr_leaf(Graph *graph, Leaf leaf);

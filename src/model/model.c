@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "kernels/vector.h"
+#include "model/closure.h"
 #include "model/generators.h"
 #include "model/induced.h"
 #include "model/link.h"
@@ -119,6 +120,7 @@ static Status rebuild(Arena *arena, Archive *archive, const char *path, Model **
         return BAD_INPUT(error, "%s holds no run file; train the model again", path);
     Problem *problem = NULL;
     TRY(problem_parse(arena, text, path, NULL, 0, &problem, error));
+    problem_close(arena, problem);
     TRY(model_create(arena, problem, archive, model, error));
     Weights *weights = (*model)->weights;
     weights->version++;

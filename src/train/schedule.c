@@ -16,10 +16,8 @@ Schedule schedule_of(const Model *model, bool solvable, int planned) {
                  count = model->first_weight[problem->unknown + 1] - first;
     const int inputs = (int)(0.25 * planned), unknown = (int)(0.85 * planned);
     const Stage last = {unknown, problem->train.steps, PHYSICS_INDUCED, true, true, 0, all, 0.02};
-    if (!solvable)
-        return (Schedule){2, {{0, unknown, PHYSICS_NONE, true, true, 0, all, 1}, last}};
     return (Schedule){3,
-                      {{0, inputs, PHYSICS_SOLVER, true, false, 0, all, 1},
+                      {{0, inputs, solvable ? PHYSICS_SOLVER : PHYSICS_NONE, true, false, 0, all, 1},
                        {inputs, unknown, PHYSICS_INDUCED, false, true, first, count, 2.5},
                        last}};
 }

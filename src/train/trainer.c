@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/calibrate.h"
+#include "model/closure.h"
 #include "model/induced.h"
 #include "model/solved.h"
 #include "pde/solver.h"
@@ -18,14 +19,21 @@ typedef struct {
     Shard **shards;
 } Setup;
 
-static Status resolve_physics(Problem *problem, Error *error) {
+static Status resolve_physics(Arena *arena, Context *context, Problem *problem) {
     Physics *physics = &problem->train.physics;
-    TRY(problem_require_one_system(problem, error));
+    TRY(problem_require_one_system(problem, &context->error));
     if (problem->unknown == NO_SYMBOL)
         *physics = PHYSICS_NONE;
-    if (*physics == PHYSICS_AUTO)
-        *physics = problem_is_solvable(problem) ? PHYSICS_SOLVER : PHYSICS_INDUCED;
-    return *physics == PHYSICS_SOLVER ? solver_accepts(problem, &problem->system, error) : STATUS_OK;
+    if (*physics == PHYSICS_SOLVER)
+        TRY(solver_accepts(problem, &problem->system, &context->error));
+    if (*physics == PHYSICS_AUTO) {
+        Error reason;
+        *physics = solver_accepts(problem, &problem->system, &reason) == STATUS_OK ? PHYSICS_SOLVER : PHYSICS_INDUCED;
+        if (*physics == PHYSICS_INDUCED)
+            context_notice(context, "the solver cannot take this problem, so the physics is induced: %s", reason.text);
+    }
+    problem_close(arena, problem);
+    return STATUS_OK;
 }
 
 static double critic_flops(const Problem *problem, int group, int inputs) {
@@ -228,21 +236,9 @@ static void weigh(Trainer *trainer) {
     work->critic_numbers = (size_t)largest[0], work->paired_numbers = (size_t)largest[1];
 }
 
-static void announce(const Trainer *trainer, bool chosen) {
-    const Problem *problem = trainer->problem;
-    Error reason;
-    if (chosen && problem->train.physics == PHYSICS_INDUCED &&
-        solver_accepts(problem, &problem->system, &reason) != STATUS_OK)
-        context_notice(trainer->context, "the solver cannot take this problem, so the physics is induced: %s",
-                       reason.text);
-    if (problem->train.precision == PRECISION_BF16)
-        context_notice(trainer->context, "bf16 matrix products are not available here; using fp32");
-}
-
 Status trainer_create(Arena *arena, Context *context, Problem *problem, const Dataset *datasets,
                       const Archive *checkpoint, Trainer **created) {
     const int groups = problem->group_count;
-    const bool chosen = problem->train.physics == PHYSICS_AUTO;
     Trainer *trainer = *created = NEW(arena, Trainer, 1);
     *trainer = (Trainer){arena,
                          context,
@@ -255,7 +251,7 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
     Setup setup = {problem, datasets, NEW(arena, Columns, groups), .shards = NEW(arena, Shard *, groups)};
     if (problem->train.batch == 0)
         problem->train.batch = train_defaults(problem->train.recipe).batch;
-    TRY(resolve_physics(problem, &context->error));
+    TRY(resolve_physics(arena, context, problem));
     TRY(lay_out(trainer, &setup));
     TRY(load_data(trainer, &setup, checkpoint));
     calibration_resolve(trainer->derived, problem);
@@ -264,6 +260,7 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
         TRY(context_agree(context, trainer_restore(trainer, checkpoint, &context->error)));
     trainer->findings.count = calibration_warnings(arena, trainer->derived, &trainer->findings.warnings);
     weigh(trainer);
-    announce(trainer, chosen);
+    if (problem->train.precision == PRECISION_BF16)
+        context_notice(context, "bf16 matrix products are not available here; using fp32");
     return STATUS_OK;
 }

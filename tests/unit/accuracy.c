@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/study.h"
+#include "commands/commands.h"
 #include "support/training.h"
 
 enum { POINTS = 24, PATHS = 20000 };
@@ -26,9 +27,9 @@ static double *paths_of(const Model *model, const char *expression) {
 
 /* Fails unless the expression's mean is within `tolerance` standard deviations of the truth's, and its standard
  * deviation within that share, in the root mean square over the points. */
-static void assert_like_truth(const Model *model, const char *expression, double tolerance) {
+static void assert_like(const Model *model, const Problem *synthetic, const char *expression, double tolerance) {
     Model *truth = NULL;
-    ASSERT_OK(model_create_truth(arena, model->problem, &truth, &context->error));
+    ASSERT_OK(model_create_truth(arena, synthetic, &truth, &context->error));
     const double *found = paths_of(model, expression), *wanted = paths_of(truth, expression);
     double mean_error = 0, spread_error = 0, size = 0;
     for (size_t p = 0; p < POINTS; p++) {
@@ -42,6 +43,10 @@ static void assert_like_truth(const Model *model, const char *expression, double
     ck_assert_msg(sqrt(mean_error / size) < tolerance && sqrt(spread_error / size) < tolerance,
                   "%s: mean off by %.3f, spread by %.3f", expression, sqrt(mean_error / size),
                   sqrt(spread_error / size));
+}
+
+static void assert_like_truth(const Model *model, const char *expression, double tolerance) {
+    assert_like(model, model->problem, expression, tolerance);
 }
 
 static const Model *trained(const char *text, int steps) {
@@ -62,6 +67,19 @@ START_TEST(forward_inverse_grouped_noisy_and_induced_problems_reach_the_truth) {
     const Model *model = trained(arena_format(arena, "%s%s", ELLIPTIC, GROUPS[_i]), induced ? 2000 : 600);
     for (const char *name = "kfu"; *name; name++)
         assert_like_truth(model, arena_format(arena, "%c", *name), induced ? 0.05 : 0.04);
+}
+END_TEST
+
+START_TEST(a_side_without_a_condition_is_learnt_from_the_unknowns_sensors) {
+    const char *synthetic =
+        scratch_file("truth.yaml", ELLIPTIC "groups: [{synthetic: {snapshots: 8000, sensors: {k: 7, f: 11, u: 7}}}]");
+    ASSERT_OK(command_synth(arena, context, (RunFile){.path = synthetic}, scratch_path("data.h5"), NULL));
+    const Model *model = trained("domain: {x: [-1, 1]}\nfields: {k: {positive: true}, f: {}, u: {}}\nunknown: u\n"
+                                 "equation: -0.1 * dx(k * dx(u)) = f\nboundary: {xmin: u = 0}\n"
+                                 "groups: [{data: data.h5}]\ntrain: {batch: 128}",
+                                 1500);
+    ck_assert_int_eq(model->physics, PHYSICS_INDUCED);
+    assert_like(model, trainer_of_file(synthetic, NULL)->problem, "u", 0.08);
 }
 END_TEST
 
@@ -176,6 +194,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, forward_inverse_grouped_noisy_and_induced_problems_reach_the_truth, 0, COUNT_OF(GROUPS));
+    tcase_add_test(tests, a_side_without_a_condition_is_learnt_from_the_unknowns_sensors);
     tcase_add_test(tests, a_rough_field_keeps_its_variance_between_scattered_sensors);
     tcase_add_test(tests, the_critic_teaches_two_modes);
     tcase_add_test(tests, a_conductivity_without_sensors_is_learnt_from_the_heads);
