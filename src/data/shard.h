@@ -22,7 +22,7 @@ typedef struct {
 } Shard;
 
 /* Reads this rank's part of the first `total` rows. Collective over `team`. */
-Status shard_read(Arena *arena, Context *team, const Dataset *dataset, int64_t total, int batch, Shard **shard);
+Status shard_read(Arena *arena, Context *team, const Dataset *dataset, int64_t total, int batch, Shard **created);
 
 /* A hash of the readings and their places, the same for any number of ranks. Collective. */
 uint64_t shard_fingerprint(const Shard *shard, const Sensors *sensors);

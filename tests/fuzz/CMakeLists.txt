@@ -3,6 +3,8 @@ file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.c ${PROJECT
      ${PROJECT_SOURCE_DIR}/src/kernels/vector.c ${PROJECT_SOURCE_DIR}/src/io/*.c ${PROJECT_SOURCE_DIR}/src/expr/*.c
      ${PROJECT_SOURCE_DIR}/src/problem/*.c)
 add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${parsers})
+# Listed a second time, these files would be analysed twice in one call of clang-tidy.
+set_target_properties(fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(fuzzed PUBLIC pigan_options)
 target_compile_options(fuzzed PUBLIC -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
