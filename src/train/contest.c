@@ -17,7 +17,8 @@ Status contest_create(Arena *arena, const Model *model, unsigned physics, int gr
     const size_t size = observation->size, features = observation->features;
     const int capacity = max_int((int)shard->slots.count, PIECE);
     Contest *contest = *created = NEW(arena, Contest, 1);
-    *contest = (Contest){model, group, shard, *observation, .seconds = seconds, error, .capacity = capacity};
+    *contest = (Contest){model, group, shard, *observation, .error = error, .capacity = capacity};
+    contest->seconds = seconds;
     contest->observer = observer_create(arena, &contest->observation, capacity);
     Readout *readouts = NULL;
     const int count = readouts_of_sensors(arena, problem, &observation->columns->sensors, &readouts);

@@ -32,7 +32,7 @@ typedef struct {
 
 /* `physics` has a bit for each kind under which fakes will be wanted. The shard's columns must be selected. */
 Status contest_create(Arena *arena, const Model *model, unsigned physics, int group, Shard *shard,
-                      const Observation *observation, double *seconds, Contest **contest, Error *error);
+                      const Observation *observation, double *seconds, Contest **created, Error *error);
 
 /* Takes the real rows of a new batch. Collective over the group's ranks if fields are re-paired. */
 void contest_draw_rows(Contest *contest, Stream stream);

@@ -11,7 +11,7 @@ typedef struct {
 } Residual;
 
 /* Gives NULL if the model's design asks for no such penalty. */
-Status residual_create(Arena *arena, const Context *context, const Model *model, Residual **residual, Error *error);
+Status residual_create(Arena *arena, const Context *context, const Model *model, Residual **created, Error *error);
 
 /* Returns this rank's part of the mean squared residual, and adds that of the penalty to the generators' gradient and
  * its time to seconds[PHASE_COUNT]. */

@@ -35,7 +35,7 @@ typedef struct {
  * Given a `checkpoint` (or NULL) it takes the design and the state from there; different data are bad input. A larger
  * train.steps than the checkpoint's extends the run. */
 Status trainer_create(Arena *arena, Context *context, Problem *problem, const Dataset *datasets,
-                      const Archive *checkpoint, Trainer **trainer);
+                      const Archive *checkpoint, Trainer **created);
 
 /* One generator update with its critic updates. `stop` is this rank's wish, agreed on at no extra cost. A loss that
  * is not finite is a failure. */

@@ -56,8 +56,8 @@ static const Model *trained(const char *text, int steps) {
 static const char *const GROUPS[] = {
     "groups: [{synthetic: {snapshots: 8000, sensors: {k: 9, f: 11}}, independent: [k, f]}]",
     "groups: [{synthetic: {snapshots: 8000, sensors: {k: 1, f: 11, u: 13}}}]",
-    "groups: [{synthetic: {snapshots: 8000, sensors: {k: 11, f: 2}}}, {synthetic: {snapshots: 8000, sensors: {f: "
-    "11}}}]",
+    ("groups: [{synthetic: {snapshots: 8000, sensors: {k: 11, f: 2}}}, "
+     "{synthetic: {snapshots: 8000, sensors: {f: 11}}}]"),
     "groups: [{synthetic: {snapshots: 8000, sensors: {k: 13, f: 13, u: 7}}, sensor_noise: {k: 0.2, f: 0.08, u: 0.2}}]",
     "groups: [{synthetic: {snapshots: 8000, sensors: {k: 9, f: 11}}}]\ntrain: {physics: induced, batch: 128}",
 };
