@@ -7,6 +7,9 @@
 #include "kernels/vector.h"
 #include "model/plan.h"
 
+/* A share of a batch. */
+static const double MANY_UNRESOLVED = 0.03;
+
 static Status draw(Arena *arena, const Problem *problem, int g, Range rows, double *values, Error *error) {
     const Group *group = &problem->groups[g];
     const Sensors *sensors = &group->synthetic;
@@ -26,7 +29,14 @@ static Status draw(Arena *arena, const Problem *problem, int g, Range rows, doub
     for (int64_t first = rows.first / capacity * capacity; first < rows.first + rows.count; first += capacity) {
         const size_t n = min_int(capacity, (int)(group->snapshots - first));
         Stream stream = {.seed = problem->truth_seed, .group = g, .purpose = PURPOSE_TRUTH};
-        if (plan_draw(plan, stream, first, (int)n, batch, &redrawn, error) != STATUS_OK)
+        const int64_t unresolved = plan_unresolved(plan);
+        const Status status = plan_draw(plan, stream, first, (int)n, batch, &redrawn, error);
+        /* Drawing these again would leave out the fastest flows. */
+        if ((double)(plan_unresolved(plan) - unresolved) > MANY_UNRESOLVED * (double)n)
+            return BAD_INPUT(
+                error, "%s: truth: %d nodes are too few for the advection, so the solution zigzags; raise 'truth.mesh'",
+                problem->path, problem->truth_mesh[0]);
+        if (status != STATUS_OK)
             return BAD_INPUT(error, "%s: truth: %s", problem->path, error->text);
         stream.purpose = PURPOSE_TRUTH_SENSOR_NOISE;
         noise_normal(stream, first, (int)n, sensors->count, noise);

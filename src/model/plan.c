@@ -20,6 +20,7 @@ struct Plan {
     bool *failed;
     double *noise, *retry; /* for plan_draw() */
     double flops, bytes, physics_seconds;
+    int64_t unresolved;
 };
 
 /* Few enough samples that what the backward pass needs stays in the last-level cache, and whole vectors of them. */
@@ -130,6 +131,10 @@ double plan_physics_seconds(const Plan *plan) {
     return plan->physics_seconds;
 }
 
+int64_t plan_unresolved(const Plan *plan) {
+    return plan->unresolved;
+}
+
 int plan_forward(Plan *plan, int samples, const double *noise, bool keep, double *values, Error *error) {
     const size_t n = plan->samples = samples;
     for (int s = 0; s < plan->model->problem->symbol_count; s++)
@@ -137,6 +142,7 @@ int plan_forward(Plan *plan, int samples, const double *noise, bool keep, double
             plan->probes[s]->forward(plan->probes[s], samples, noise, keep, plan->supplies[s].values);
     const double start = MPI_Wtime();
     const int failures = plan->solved ? solved_forward(plan->solved, samples, keep, plan->failed, error) : 0;
+    plan->unresolved += failures > 0 ? solved_unresolved(plan->solved) : 0;
     for (int t = 0; t < plan->term_count; t++)
         term_forward(plan->terms[t], samples, values + plan->first_row[t] * n);
     for (int s = 0; s < samples && failures > 0; s++)

@@ -28,6 +28,9 @@ double plan_bytes(const Plan *plan);
 /* The seconds that the plan has spent in the solver and the expressions. */
 double plan_physics_seconds(const Plan *plan);
 
+/* How many of the plan's solves have failed because the mesh is too coarse for their advection. */
+int64_t plan_unresolved(const Plan *plan);
+
 /* So many of the first rows of noise are all that the plan reads. */
 int plan_noise_rows(const Plan *plan);
 

@@ -22,8 +22,9 @@ struct Solved {
 Status solved_create(Arena *arena, const Model *model, Supply *supplies, int capacity, Solved **created, Error *error) {
     Solved *solved = *created = NEW(arena, Solved, 1);
     *solved = (Solved){model, .supplies = supplies};
-    TRY(solver_create(arena, model->problem, &model->system, &model->mesh, model->laws, capacity, &solved->solver,
-                      error));
+    if (solver_create(arena, model->problem, &model->system, &model->mesh, model->laws, capacity, &solved->solver,
+                      error) != STATUS_OK)
+        return BAD_INPUT(error, "%s: %s", model->problem->path, error->text);
     const int count = solved->input_count = solver_inputs(solved->solver, &solved->inputs);
     solved->wants = NEW(arena, Want *, count);
     solved->values = NEW(arena, const double *, count);
@@ -61,6 +62,10 @@ int solved_forward(Solved *solved, int samples, bool keep, bool *failed, Error *
             vector_add(n, stencil->weight[i], solved->u + stencil->node[i] * n, supply->values + row * n);
     }
     return failures;
+}
+
+int solved_unresolved(const Solved *solved) {
+    return solver_unresolved(solved->solver);
 }
 
 void solved_backward(Solved *solved, int samples) {

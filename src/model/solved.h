@@ -16,6 +16,9 @@ void solved_bind(Solved *solved, Arena *arena);
 /* Fills the unknown's supply from the others. Returns the number of failures, and marks them in failed[samples]. */
 int solved_forward(Solved *solved, int samples, bool keep, bool *failed, Error *error);
 
+/* As solver_unresolved(). */
+int solved_unresolved(const Solved *solved);
+
 /* Adds to the other supplies' adjoints, given the unknown's. */
 void solved_backward(Solved *solved, int samples);
 

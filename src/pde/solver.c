@@ -160,6 +160,13 @@ int solver_solve(Solver *solver, int samples, const double *const *inputs, doubl
     return failures;
 }
 
+int solver_unresolved(const Solver *solver) {
+    int count = 0;
+    for (int s = 0; s < solver->samples; s++)
+        count += solver->faults[s] == FAULT_ADVECTION;
+    return count;
+}
+
 /* Loads a tile of the last solve, and gives its Jacobian at the solution. */
 static Matrix *revisit(Solver *solver, int tile) {
     if (solver->revisited != tile) {

@@ -28,6 +28,9 @@ int solver_inputs(const Solver *solver, const SolverInput **inputs);
  * the number of samples that failed; those have failed[sample] set and u zero, and `error` names the first cause. */
 int solver_solve(Solver *solver, int samples, const double *const *inputs, double *u, bool *failed, Error *error);
 
+/* How many samples of the last solve failed only because the mesh is too coarse for their advection. */
+int solver_unresolved(const Solver *solver);
+
 /* Given the adjoint of the last solve's u, sets input_adjoints[i][count][samples] and adds to the laws' gradients.
  * The arrays of that solve must be unchanged. Failed samples contribute zero. May be called several times. */
 void solver_adjoint(Solver *solver, const double *u_adjoint, double *const *input_adjoints);

@@ -38,7 +38,7 @@ const Key KEYS[] = {
     OTHER("domain", "x", "`[low, high]`", KEY_REQUIRED, "The first axis."),
     OTHER("domain", "y", "`[low, high]`", 0, "The second axis of a rectangle."),
 
-    ROW("fields.NAME", "positive", Symbol, positive, FLAG, 0, "The field is above zero everywhere."),
+    ROW("fields.NAME", "positive", Symbol, positive, FLAG, 0, "The field is above zero everywhere. For the unknown, this only checks the readings."),
 
     OTHER("functions.NAME", "of", "list of names", KEY_REQUIRED, "The arguments: any of the coordinates and the unknown."),
     ROW("functions.NAME", "positive", Symbol, positive, FLAG, 0, "The function is above zero everywhere."),

@@ -75,13 +75,16 @@ Status read_truth(const Loader *loader, Node *truth) {
         problem->truth[s].value = NO_EXPR;
     if (!node_find(truth, "seed"))
         node_set_text(node_ensure(loader->arena, truth, "seed"), "0");
-    FOR_CHILDREN (node, truth)
+    FOR_CHILDREN (node, truth) {
+        if (node->kind == NODE_EMPTY)
+            continue;
         if (strcmp(node->key, "seed") == 0)
             TRY(read_count(loader, node, 0, INT_MAX, &problem->truth_seed));
         else if (strcmp(node->key, "mesh") == 0)
             TRY(read_mesh(loader, node, problem->truth_mesh));
-        else if (node->kind != NODE_EMPTY)
+        else
             TRY(read_entry(loader, node));
+    }
     if (problem->unknown == NO_SYMBOL || problem->truth_mesh[0])
         return STATUS_OK;
     /* Written down now, so that the data stay the same when training resolves `mesh: auto`. */
