@@ -19,7 +19,12 @@ Stream draw_stream(const Problem *problem, DrawKind kind, int group, int repeat)
 }
 
 bool truth_knows(const Problem *problem, int symbol) {
-    return problem->truth && (symbol == problem->unknown || problem->truth[symbol].value != NO_EXPR);
+    if (!problem->truth || symbol != problem->unknown)
+        return problem->truth && problem->truth[symbol].value != NO_EXPR;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++)
+        if (s != symbol && problem->truth[s].value == NO_EXPR && system_uses(problem, &problem->system, s))
+            return false;
+    return true;
 }
 
 Status panels_plan(Arena *arena, const Model *model, Panels panels, bool truth, Plan **plan, Error *error) {

@@ -13,7 +13,7 @@ Stream draw_stream(const Problem *problem, DrawKind kind, int group, int repeat)
 /* A plan whose rows are the points of each panel in turn. If `truth`, a symbol that has no true value reads zero. */
 Status panels_plan(Arena *arena, const Model *model, Panels panels, bool truth, Plan **plan, Error *error);
 
-/* Whether the run file gives a symbol's true value, or the equation does. */
+/* Whether the run file gives a symbol's true value, or, for the unknown, those of all that determines it. */
 bool truth_knows(const Problem *problem, int symbol);
 
 /* The statistics of `paths` Halton paths of a plan from panels_plan(), shared among the ranks. Collective. */

@@ -19,13 +19,15 @@ static Status survey_truth(Gauge *gauge, Arena *scratch, Model **truth) {
     *truth = NULL;
     if (!gauge->problem->truth)
         return STATUS_OK;
-    if (model_create_truth(scratch, gauge->problem, truth, &context->error) != STATUS_OK) {
+    Plan *plan = NULL;
+    Status status = model_create_truth(scratch, gauge->problem, truth, &context->error);
+    if (status == STATUS_OK)
+        status = panels_plan(scratch, *truth, gauge->panels, true, &plan, &context->error);
+    if (context_agree(context, status) != STATUS_OK) {
         context_notice(context, "No errors against the truth: %s", context->error.text);
         *truth = NULL;
         return STATUS_OK;
     }
-    Plan *plan;
-    TRY(context_agree(context, panels_plan(scratch, *truth, gauge->panels, true, &plan, &context->error)));
     gauge->has_truth = true;
     gauge->truth = survey_take(gauge->arena, context, *truth, plan, gauge->panels,
                                draw_stream(gauge->problem, DRAW_TRUTH_SURVEY, 0, 0),
