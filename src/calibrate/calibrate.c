@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/study.h"
+#include "expr/graph.h"
 #include "model/closure.h"
 #include "model/link.h"
 
@@ -44,33 +45,51 @@ static void observe_groups(Study *study, const Columns *columns, const Summary *
     }
 }
 
-static int count_witnesses(const Study *study, const Columns *columns) {
+static int count_witnesses(const Study *study, const Columns *columns, const Summary *summaries) {
     const Problem *problem = &study->problem;
+    const unsigned fixed = link_fixed_sides(problem);
     Sensors *sensors = NEW(study->arena, Sensors, problem->group_count);
-    for (int g = 0; g < problem->group_count; g++)
-        for (int c = 0; c < columns[g].sensors.count; c++) {
-            const Point point = columns[g].sensors.point[c];
-            if (c == 0)
-                sensors[g] =
-                    (Sensors){0, NEW(study->arena, int, columns[g].all), NEW(study->arena, Point, columns[g].all)};
-            if (columns[g].sensors.symbol[c] == problem->unknown &&
-                !(domain_sides_at(&problem->domain, point) & link_fixed_sides(problem)))
-                sensors[g].symbol[sensors[g].count] = problem->unknown, sensors[g].point[sensors[g].count++] = point;
-        }
+    for (int g = 0; g < problem->group_count; g++) {
+        const Sensors *all = &columns[g].sensors;
+        Sensors *read = &sensors[g];
+        *read = (Sensors){0, NEW(study->arena, int, all->count), NEW(study->arena, Point, all->count)};
+        for (int c = 0; c < all->count; c++)
+            if (summaries[g].count[c] > 0 && !(domain_sides_at(&problem->domain, all->point[c]) & fixed))
+                read->symbol[read->count] = all->symbol[c], read->point[read->count++] = all->point[c];
+    }
     return places_of_sensors(study->arena, sensors, problem->group_count, problem->unknown).count;
 }
 
-/* The unknown's range as its sensors show it, until a trial solution shows it better. */
-static void range_from_sensors(Study *study) {
-    Blueprint *blueprint = &study->drafts[study->problem.unknown].blueprint;
-    blueprint->low = blueprint->offset - blueprint->scale, blueprint->high = blueprint->offset + blueprint->scale;
-    for (const Evidence *evidence = study->evidence; evidence < study->evidence + study->problem.group_count;
-         evidence++)
+static void widen_range(Blueprint *blueprint, double value, double spread) {
+    blueprint->low = fmin(blueprint->low, value - spread), blueprint->high = fmax(blueprint->high, value + spread);
+}
+
+static void include_fixed_corners(const Problem *problem, int side, Blueprint *blueprint) {
+    const Domain *domain = &problem->domain;
+    for (int corner = 0; corner < 1 << domain->dimension && problem->dirichlet[side] != NO_EXPR; corner++) {
+        const Point point = domain_grid_point(domain, (const int[]){2, domain->dimension}, corner);
+        Expr value = problem->dirichlet[side];
+        for (int a = 0; a < domain->dimension; a++)
+            value = expr_substitute(problem->graph, value, a, expr_constant(problem->graph, point.x[a]));
+        const Node node = graph_node(problem->graph, value);
+        if (node.op == OP_CONSTANT && domain_on_side(domain, point, side))
+            widen_range(blueprint, node.value, 0);
+    }
+}
+
+/* The range over which a law can vary: what the unknown's sensors and fixed boundary values show of it. */
+static void find_range(const Study *study, Blueprint *law) {
+    const Problem *problem = &study->problem;
+    const Blueprint *unknown = &study->drafts[problem->unknown].blueprint;
+    law->low = INFINITY, law->high = -INFINITY;
+    for (const Evidence *evidence = study->evidence; evidence < study->evidence + problem->group_count; evidence++)
         for (int c = 0; c < evidence->sensors->count; c++)
-            if (evidence->sensors->symbol[c] == study->problem.unknown) {
-                blueprint->low = fmin(blueprint->low, evidence->mean[c] - 2.5 * sqrt(evidence->variance[c]));
-                blueprint->high = fmax(blueprint->high, evidence->mean[c] + 2.5 * sqrt(evidence->variance[c]));
-            }
+            if (evidence->sensors->symbol[c] == problem->unknown)
+                widen_range(law, evidence->mean[c], 2.5 * sqrt(evidence->variance[c]));
+    for (int side = 0; side < 2 * problem->domain.dimension; side++)
+        include_fixed_corners(problem, side, law);
+    if (!(law->high > law->low))
+        widen_range(law, unknown->offset, unknown->scale);
 }
 
 static void draft_law(Study *study, int symbol) {
@@ -78,8 +97,7 @@ static void draft_law(Study *study, int symbol) {
     const double start = isnan(own->start) ? own->positive : own->start;
     Blueprint *blueprint = &study->drafts[symbol].blueprint;
     *blueprint = blueprint_constant(study->arena, start, own->positive || start == 0 ? 1 : fabs(start));
-    blueprint->low = study->drafts[study->problem.unknown].blueprint.low;
-    blueprint->high = study->drafts[study->problem.unknown].blueprint.high;
+    find_range(study, blueprint);
 }
 
 static void draft_all(Study *study) {
@@ -91,8 +109,6 @@ static void draft_all(Study *study) {
             draft_law(study, s);
         else
             draft_symbol(study, s);
-        if (s == problem->unknown)
-            range_from_sensors(study);
         /* With no solver the unknown is drafted like any field, but only `none` trains it as one. */
         if (s == problem->unknown && problem->train.physics != PHYSICS_NONE)
             study->drafts[s].random = false;
@@ -109,11 +125,11 @@ static void redraft_modes(Study *study) {
 
 /* Levels first, on a coarse mesh: until they are about right, trial solutions say nothing about the mesh. */
 static Status simulate(Study *study) {
-    Problem *problem = &study->problem;
+    const Problem *problem = &study->problem;
     const bool automatic = problem->mesh[0] == 0;
-    for (int a = 0; a < MAX_AXES && automatic; a++)
-        problem->mesh[a] = a >= problem->domain.dimension ? 1 : problem->domain.dimension == 1 ? 129 : 17;
     if (study->witnesses > 0) {
+        if (automatic)
+            TRY(start_mesh(study, problem->domain.dimension == 1 ? 128 : 16));
         TRY(fit_means(study, true));
         redraft_modes(study);
         search_kernels(study);
@@ -137,6 +153,11 @@ static void warn_of_sparsity(Study *study) {
             study_warn(study,
                        "The data leave %s undetermined: no sensor reads it, or anything that depends on it. What "
                        "the model gives for it is only a starting guess.",
+                       name);
+        else if (draft->random && !draft->varied && witnesses == 0)
+            study_warn(study,
+                       "The data leave the spread of %s undetermined: none of its sensors has two readings. What the "
+                       "model gives for it is only a starting guess.",
                        name);
         else if (draft->random && draft->hidden > 0.1 && witnesses < draft->wanted)
             study_warn(study,
@@ -162,17 +183,27 @@ static void finish(Study *study) {
     }
 }
 
+static const char *advice_on_starts(const Study *study) {
+    for (int s = 0; s < study->problem.symbol_count; s++) {
+        const Symbol *own = &study->problem.symbols[s];
+        if (own->kind == SYMBOL_FUNCTION && !own->positive && study->drafts[s].blueprint.offset == 0)
+            return arena_format(
+                study->arena, ". The function %s starts at 0: declare it 'positive', or give it a 'start'", own->name);
+    }
+    return "";
+}
+
 static Status run_study(Study *study, const Sensors *sensors, const Columns *columns, const Summary *summaries) {
     const Problem *problem = &study->problem;
-    study->witnesses = problem->train.physics == PHYSICS_NONE ? 0 : count_witnesses(study, columns);
+    study->witnesses = problem->train.physics == PHYSICS_NONE ? 0 : count_witnesses(study, columns, summaries);
     observe_groups(study, columns, summaries);
     draft_all(study);
     Status status = study->solvable ? simulate(study) : STATUS_OK;
     if (status == STATUS_OK && problem->train.physics == PHYSICS_INDUCED)
         status = design_induced(study, sensors);
     if (status == STATUS_FAILED)
-        return BAD_INPUT(study->error, "%s: the equation cannot be solved for fields like those measured: %s",
-                         problem->path, study->error->text);
+        return BAD_INPUT(study->error, "%s: the equation cannot be solved for fields like those measured: %s%s",
+                         problem->path, study->error->text, advice_on_starts(study));
     TRY(status);
     warn_of_sparsity(study);
     settle_settings(study);

@@ -226,7 +226,8 @@ static void draft_fluctuations(Study *study, int symbol) {
     Draft *draft = &study->drafts[symbol];
     const Picks varied = pick_columns(study, symbol, 0, problem->group_count, 2);
     draft->kernel = kernel_across(problem, symbol, KERNEL_SE, 0.25);
-    if (varied.count == 0) {
+    draft->varied = varied.count > 0;
+    if (!draft->varied) {
         draft->amplitude = 0.3 * (model_links_exp(problem, symbol) ? 1 : draft->blueprint.scale);
         return;
     }

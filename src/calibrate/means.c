@@ -24,6 +24,7 @@ typedef struct {
     Arena *arena;
     Model *model;
     int count, rows;
+    int samples; /* for the slopes */
     Unknown *unknowns;
     double *mismatch, *jacobian; /* [rows], [rows][count]; in standard errors */
 } Fit;
@@ -61,23 +62,23 @@ static Status find_cost(const Fit *fit, double *cost) {
 /* One adjoint pass over a few samples for each feature. */
 static Status differentiate_group(const Fit *fit, Arena *arena, int group, double *jacobian) {
     const Observation *observation = &fit->study->observations[group];
-    const size_t n = SLOPE_SAMPLES, size = observation->size, features = observation->features;
+    const size_t n = fit->samples, size = observation->size, features = observation->features;
     Weights *weights = fit->model->weights;
     Readout *readouts = NULL;
     const int count = readouts_of_sensors(arena, fit->model->problem, &observation->columns->sensors, &readouts);
     Plan *plan = NULL;
-    TRY(plan_create(arena, fit->model, readouts, count, SLOPE_SAMPLES, &plan, fit->study->error));
-    Observer *observer = observer_create(arena, observation, SLOPE_SAMPLES);
+    TRY(plan_create(arena, fit->model, readouts, count, fit->samples, &plan, fit->study->error));
+    Observer *observer = observer_create(arena, observation, fit->samples);
     double *noise = NEW(arena, double, n * fit->model->noise_dim), *values = NEW(arena, double, n *size);
     double *seed = NEW(arena, double, n *features), *adjoint = NEW(arena, double, n *size);
-    const double *gaps = gaps_of(fit->study, arena, group, SLOPE_SAMPLES);
-    noise_antithetic((Stream){.purpose = PURPOSE_CALIBRATION}, 0, SLOPE_SAMPLES, fit->model->noise_dim, noise);
-    const int solved = SLOPE_SAMPLES - plan_forward(plan, SLOPE_SAMPLES, noise, true, values, fit->study->error);
+    const double *gaps = gaps_of(fit->study, arena, group, fit->samples);
+    noise_antithetic((Stream){.purpose = PURPOSE_CALIBRATION}, 0, fit->samples, fit->model->noise_dim, noise);
+    const int solved = fit->samples - plan_forward(plan, fit->samples, noise, true, values, fit->study->error);
     for (size_t feature = 0; feature < features; feature++) {
         vector_fill(n * features, 0, seed);
         for (size_t s = 0; s < n; s++)
             seed[s * features + feature] = isnan(values[s]) ? 0 : precision(fit, group) / solved;
-        observe_backward(observer, SLOPE_SAMPLES, values, gaps, seed, adjoint);
+        observe_backward(observer, fit->samples, values, gaps, seed, adjoint);
         weights_clear_gradient(weights);
         plan_backward(plan, adjoint);
         for (int i = 0; i < fit->count; i++)
@@ -126,7 +127,47 @@ static void move(const Fit *fit, double length, const double *step) {
     fit->model->weights->version++;
 }
 
-static Status descend(const Fit *fit) {
+/* The unknown has a pole where a coefficient such as a conductivity is zero. Beyond it the cost may well be lower, but
+ * no way leads back. Returns the share of `step` that stops short of any such pole. */
+static double length_before_poles(const Fit *fit, double cost, const double *step) {
+    double length = 1;
+    for (int i = 0; i < fit->count; i++) {
+        const Unknown *unknown = &fit->unknowns[i];
+        const Draft *draft = &fit->study->drafts[unknown->symbol];
+        if (!unknown->level || draft->random || draft->sensed.count > 0 ||
+            fit->model->problem->symbols[unknown->symbol].positive)
+            continue;
+        const double level =
+            draft->blueprint.offset / draft->blueprint.scale + fit->model->weights->value[unknown->weight];
+        const double crossing = -level / step[i];
+        if (!(crossing > 0 && crossing < length))
+            continue;
+        double there = INFINITY;
+        move(fit, crossing, step);
+        if (find_cost(fit, &there) != STATUS_OK || !(there < cost))
+            length = 0.8 * crossing;
+        move(fit, -crossing, step);
+    }
+    return length;
+}
+
+/* Moves along `step` to a lower cost. Returns the share of the step that it took, or 0. */
+static double search_line(const Fit *fit, const double *step, double *cost) {
+    double length = 1, tried = INFINITY;
+    move(fit, length, step);
+    while (find_cost(fit, &tried) != STATUS_OK || !(tried < *cost)) {
+        move(fit, length < 0.01 ? -length : -0.75 * length, step);
+        if (length < 0.01)
+            return 0;
+        length /= 4;
+    }
+    *cost = tried;
+    return length;
+}
+
+/* Slopes from few samples can mislead in directions that the sensors barely see. If a step that promised much has to
+ * be cut short, the next slopes come from more samples. */
+static Status descend(Fit *fit) {
     double *normal = NEW(fit->arena, double, (size_t)fit->count * fit->count),
            *step = NEW(fit->arena, double, fit->count);
     double cost = 0;
@@ -136,15 +177,14 @@ static Status descend(const Fit *fit) {
         const double promise = find_step(fit, normal, step);
         if (!(promise > 1 + 0.01 * cost))
             break;
-        double length = 1, tried = INFINITY;
-        move(fit, length, step);
-        while (find_cost(fit, &tried) != STATUS_OK || !(tried < cost)) {
-            move(fit, length < 0.01 ? -length : -0.75 * length, step);
-            if (length < 0.01)
-                return STATUS_OK;
-            length /= 4;
+        vector_affine(fit->count, length_before_poles(fit, cost, step), 0, step, step);
+        const double length = search_line(fit, step, &cost);
+        if (length < 0.1 && promise > 50 && fit->samples == SLOPE_SAMPLES) {
+            fit->samples = trial_samples(fit->study) / 4;
+            TRY(find_cost(fit, &cost)); /* the mismatch is that of the last point tried */
+        } else if (length == 0) {
+            break;
         }
-        cost = tried;
     }
     return STATUS_OK;
 }
@@ -262,7 +302,7 @@ static void report_ties(const Fit *fit) {
 }
 
 Status fit_means(Study *study, bool first) {
-    Fit fit = {study, .arena = arena_child(study->arena)};
+    Fit fit = {study, .arena = arena_child(study->arena), .samples = SLOPE_SAMPLES};
     TRY(trial_model(study, fit.arena, study->solvable ? PHYSICS_SOLVER : PHYSICS_NONE, &fit.model));
     list_unknowns(&fit);
     for (int g = 0; g < study->problem.group_count; g++)

@@ -39,17 +39,46 @@ static void set_cells(Problem *problem, int cells) {
         problem->mesh[a] = a < problem->domain.dimension ? cells + 1 : 1;
 }
 
+static int most_cells(const Problem *problem) {
+    return problem->domain.dimension == 1 ? 2048 : 64;
+}
+
+static Status count_unresolved(const Study *study, Arena *arena, int64_t *count) {
+    enum { TRIED = 256 };
+    const Readout readout = {expr_symbol(study->problem.graph, study->problem.unknown), 1, probes(study, arena).points};
+    Model *model = NULL;
+    Plan *plan = NULL;
+    TRY(trial_model(study, arena, PHYSICS_SOLVER, &model));
+    TRY(plan_create(arena, model, &readout, 1, 0, &plan, study->error));
+    trial_forward(study, arena, model, plan, TRIED, NEW(arena, double, TRIED));
+    *count = plan_unresolved(plan);
+    return STATUS_OK;
+}
+
+Status start_mesh(Study *study, int cells) {
+    for (;; cells *= 2) {
+        set_cells(&study->problem, cells);
+        Arena *scratch = arena_child(study->arena);
+        int64_t unresolved = 0;
+        TRY(count_unresolved(study, scratch, &unresolved));
+        arena_destroy(scratch);
+        if (unresolved == 0 || cells >= most_cells(&study->problem))
+            return STATUS_OK;
+    }
+}
+
 /* Halves the spacing until that hardly changes the solution. Reading the inputs back from the unknown amplifies its
  * error, so sensors of the unknown call for a finer mesh. */
 Status choose_mesh(Study *study) {
     Problem *problem = &study->problem;
     const bool line = problem->domain.dimension == 1;
-    const int most = line ? 2048 : 64;
+    const int most = most_cells(problem);
     const double tolerance = (line ? 0.002 : 0.008) * (study->witnesses > 0 ? 1 : 2);
     Arena *scratch = arena_child(study->arena);
     const Places places = probes(study, scratch);
     double *finer = NULL, *coarser = NULL, change = INFINITY;
-    int cells = line ? 64 : 16;
+    TRY(start_mesh(study, line ? 64 : 16));
+    int cells = problem->mesh[0] - 1;
     for (;; cells *= 2, coarser = finer) {
         set_cells(problem, cells);
         const Status status = solve_on(study, scratch, places, &finer);
@@ -84,7 +113,6 @@ Status survey_unknown(Study *study) {
     }
     Blueprint *blueprint = &study->drafts[study->problem.unknown].blueprint;
     *blueprint = blueprint_constant(study->arena, offset, high > low ? fmax(sqrt(spread), 1e-3 * (high - low)) : 1);
-    blueprint->low = low, blueprint->high = high;
     arena_destroy(scratch);
     return STATUS_OK;
 }

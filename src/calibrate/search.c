@@ -78,7 +78,7 @@ static void search_symbol(Study *study, int symbol) {
         own.kernel.nugget *= own.kernel.nugget_length[0] + own.kernel.nugget_length[1] == 0;
         try_choice(study, symbol, &own, own);
         for (int level = 1; level <= 3; level++) {
-            if (draft->sensed.count == 0)
+            if (!draft->varied)
                 slide(study, symbol, &own, false, exp2(ldexp(2, -level)));
             if (extended)
                 slide(study, symbol, &own, true, exp2(ldexp(1, -level)));
@@ -97,7 +97,8 @@ void search_kernels(Study *study) {
     const Problem *problem = &study->problem;
     for (int s = 0; s < problem->symbol_count; s++) {
         const Draft *draft = &study->drafts[s];
-        if (draft->random && s != problem->unknown && draft->hidden > 0.02 && system_uses(problem, &problem->system, s))
+        const bool open = draft->hidden > 0.02 || !draft->varied;
+        if (draft->random && s != problem->unknown && open && system_uses(problem, &problem->system, s))
             search_symbol(study, s);
     }
     draft_noise(study, study->arena);

@@ -19,6 +19,7 @@ typedef struct {
 /* What is known of one symbol. */
 typedef struct {
     bool random; /* a field with a generator of its own */
+    bool varied; /* and some sensor of it has two readings */
     Places sensed;
     double spacing; /* between neighbouring sensors, as a share of the domain */
     Kernel kernel;
@@ -67,7 +68,10 @@ void draft_noise(Study *study, Arena *arena);
 /* trial.c: the model that the drafts now describe, without networks. Its physics is `physics`. */
 Status trial_model(const Study *study, Arena *arena, Physics physics, Model **model);
 
-/* trial.c: values[rows][samples] of a plan for `readouts`, from fixed noise; failed samples are NaN. */
+/* trial.c: writes the plan's values[rows][samples] from fixed noise. Returns the number that failed; those are NaN. */
+int trial_forward(const Study *study, Arena *arena, const Model *model, Plan *plan, int samples, double *values);
+
+/* trial.c: the same for a new plan of `readouts`. It is a failure if most samples fail. */
 Status trial_run(const Study *study, Arena *arena, const Model *model, const Readout *readouts, int count, int samples,
                  double **values);
 
@@ -77,7 +81,10 @@ int trial_samples(const Study *study);
 /* trial.c: the mean and variance of the finite ones among values[count]; returns how many those are. */
 int finite_moments(int count, const double *values, double *mean, double *variance);
 
-/* mesh.c: resolves `mesh: auto`, and finds the unknown's typical value, spread and range. */
+/* mesh.c: sets the coarsest mesh, of at least `cells` per axis, that is fine enough for the advection. */
+Status start_mesh(Study *study, int cells);
+
+/* mesh.c: resolves `mesh: auto`, and finds the unknown's typical value and spread. */
 Status choose_mesh(Study *study);
 Status survey_unknown(Study *study);
 

@@ -204,9 +204,7 @@ static Status design_separable(Study *study, Arena *arena, const Collocation *co
         if (s != problem->unknown)
             noise = max_int(noise, study->drafts[s].blueprint.detail_first + study->drafts[s].blueprint.modes.count -
                                        study->drafts[s].blueprint.learnt);
-    const Blueprint surveyed = *blueprint;
-    *blueprint = blueprint_constant(study->arena, surveyed.offset, surveyed.scale);
-    blueprint->low = surveyed.low, blueprint->high = surveyed.high;
+    *blueprint = blueprint_constant(study->arena, blueprint->offset, blueprint->scale);
     if (problem->train.links && link_fixed_sides(problem))
         blueprint->centre = basis_constant(study->arena, 0);
     blueprint->modes = modes_create(study->arena, &kernel, (Places){0}, 0, grid, 1e-13, most).basis;

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/calibrate.h"
+#include "kernels/vector.h"
 #include "model/closure.h"
 #include "model/induced.h"
 #include "model/solved.h"
@@ -24,8 +25,8 @@ static Status resolve_physics(Arena *arena, Context *context, Problem *problem) 
     TRY(problem_require_one_system(problem, &context->error));
     if (problem->unknown == NO_SYMBOL)
         *physics = PHYSICS_NONE;
-    if (*physics == PHYSICS_SOLVER)
-        TRY(solver_accepts(problem, &problem->system, &context->error));
+    if (*physics == PHYSICS_SOLVER && solver_accepts(problem, &problem->system, &context->error) != STATUS_OK)
+        return BAD_INPUT(&context->error, "%s: train.physics is solver, but %s", problem->path, context->error.text);
     if (*physics == PHYSICS_AUTO) {
         Error reason;
         *physics = solver_accepts(problem, &problem->system, &reason) == STATUS_OK ? PHYSICS_SOLVER : PHYSICS_INDUCED;
@@ -120,6 +121,11 @@ static Status summarise(Trainer *trainer, const Setup *setup, Arena *scratch, Su
                                              trainer->problem->groups[g].independent, &summaries[g]);
         trainer->context->error = setup->teams[g]->error;
         TRY(status);
+        if (vector_sum(summaries[g].size, summaries[g].count) == 0)
+            return BAD_INPUT(&trainer->context->error,
+                             "%s: every reading that training could use is missing; check the file and the "
+                             "'fill_value', or remove the group",
+                             setup->datasets[g].name);
     }
     return STATUS_OK;
 }

@@ -22,6 +22,26 @@ expect 0 "$pigan" train three.yaml --out constant --set train.steps=3 --set 'par
     --set 'equation=-a * dx(k * dx(u)) = f'
 holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 
+refused "truth: .*raise 'truth.mesh'" "$pigan" synth one.yaml --out fast.h5 --set truth.mesh=null \
+    --set 'equation=-0.004 * dx(dx(u)) + k * dx(u) = f'
+
+expect 0 "$pigan" synth one.yaml --out one.h5
+for generator in separable pointwise; do
+    expect 0 "$pigan" train one.yaml --out "open-$generator" --set 'groups=[{data: one.h5}]' --set train.steps=2 \
+        --set 'boundary={xmin: u = 0}' --set train.generator=$generator
+    says stderr 'physics is induced: the boundary condition on xmax is missing'
+done
+holds open-separable/summary.json '.errors | has("k") and (has("u") | not)'
+
+printf '%s\n' name,field,x a,k,0 b,f,0 c,u,0 >sensors.csv
+printf '%s\n' a,b,c NA,NA,NA NA,NA,NA NA,NA,NA >blank.csv
+printf '%s\n' a,b,c NA,1,NA NA,NA,NA NA,NA,NA >once.csv
+refused 'blank.csv: every reading .* is missing' "$pigan" check one.yaml \
+    --set 'groups=[{data: blank.csv, sensors: sensors.csv}]'
+expect 0 "$pigan" check one.yaml --set 'groups=[{data: once.csv, sensors: sensors.csv}]'
+says stdout 'leave k undetermined'
+says stdout 'leave the spread of f undetermined'
+
 expect 0 script --quiet --return --command "'$pigan' train one.yaml --out terminal --set train.steps=5" /dev/null </dev/null
 says stdout $'\r''\[#+\] step 5/5'
 

@@ -108,14 +108,49 @@ END_TEST
 
 START_TEST(a_parameter_and_a_law_are_learnt_with_the_fields) {
     const Model *model =
-        trained("domain: {x: [0, 1]}\nfields: {f: {}, u: {}}\nparameters: {a: 0.2}\nmesh: 33\nfit: {width: 6}\n"
+        trained("domain: {x: [0, 1]}\nfields: {f: {}, u: {}}\nparameters: {a: 0.2}\nmesh: 33\n"
                 "functions: {d: {of: [u], positive: true}}\nequation: -dx(d * dx(u)) = f\nunknown: u\n"
                 "boundary: {xmin: u = 0, xmax: u = a}\ntrain: {batch: 128}\n"
                 "truth: {f: {mean: 8, std: 3, length: 0.5}, a: 0.5, d: 1 + u}\n"
                 "groups: [{synthetic: {snapshots: 4000, sensors: {f: 6, u: 7}}}]",
-                1000);
+                600);
     assert_like_truth(model, "a", 0.01);
     assert_like_truth(model, "u", 0.05);
+}
+END_TEST
+
+START_TEST(a_conductivity_is_found_from_a_start_in_other_units) {
+    const Model *model = trained("domain: {x: [0, 2]}\nfields: {f: {}, u: {}}\nparameters: {a: 1}\nmesh: 17\n"
+                                 "equation: -a * dx(dx(u)) = f\nunknown: u\nboundary: {all: u = 0}\n"
+                                 "truth: {f: {mean: 2, std: 1, length: 0.5}, a: 3e-4}\n"
+                                 "groups: [{synthetic: {snapshots: 1000, sensors: {f: 7, u: 5}}}]",
+                                 1);
+    assert_like_truth(model, "a", 0.02);
+}
+END_TEST
+
+START_TEST(a_law_does_not_depend_on_the_unknowns_datum) {
+    static const char form[] =
+        "domain: {x: [0, 1]}\nfields: {f: {}, u: {}}\nmesh: 17\nfit: {width: 6}\ntrain: {batch: 16}\n"
+        "functions: {d: {of: [u], positive: true}}\nequation: -dx(d * dx(u)) = f\nunknown: u\n"
+        "boundary: {all: u = %d}\ntruth: {f: {mean: 8, std: 3, length: 0.5}, d: 1 + (u - %d)^2}\n"
+        "groups: [{synthetic: {snapshots: 500, sensors: {f: 6, u: 7}}}]";
+    const double *low = paths_of(trained(arena_format(arena, form, 0, 0), 1), "d");
+    const double *high = paths_of(trained(arena_format(arena, form, 400, 400), 1), "d");
+    for (int i = 0; i < POINTS * PATHS; i += 101)
+        ck_assert_double_eq_tol(high[i], low[i], 0.01);
+}
+END_TEST
+
+/* At 257 nodes, half of these flows have a cell Peclet number above 2. */
+START_TEST(the_mesh_resolves_advection) {
+    static const char form[] =
+        "domain: {x: [0, 100]}\nfields: {v: {positive: true}, c: {}}\nequation: -0.2 * dx(dx(c)) + v * dx(c) = 0.02\n"
+        "unknown: c\nboundary: {xmin: c = 1, xmax: c = 0}\n"
+        "truth: {mesh: 1025, v: {std: 0.3, length: 40, transform: exp}}\n"
+        "groups: [{synthetic: {snapshots: 200, sensors: {v: 5%s}}}]";
+    const Trainer *trainer = trainer_of_text(arena_format(arena, form, _i ? ", c: 1" : ""), NULL);
+    ck_assert_int_ge(trainer->problem->mesh[0], 513);
 }
 END_TEST
 
@@ -199,6 +234,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_critic_teaches_two_modes);
     tcase_add_test(tests, a_conductivity_without_sensors_is_learnt_from_the_heads);
     tcase_add_test(tests, a_parameter_and_a_law_are_learnt_with_the_fields);
+    tcase_add_test(tests, a_conductivity_is_found_from_a_start_in_other_units);
+    tcase_add_test(tests, a_law_does_not_depend_on_the_unknowns_datum);
+    tcase_add_loop_test(tests, the_mesh_resolves_advection, 0, 2);
     tcase_add_test(tests, results_do_not_depend_on_units);
     tcase_add_test(tests, gaps_do_not_bias_the_result);
     tcase_add_loop_test(tests, what_the_data_cannot_show_is_named, 0, COUNT_OF(WARNED));
