@@ -143,6 +143,11 @@ static Status simulate(Study *study) {
 
 static void warn_of_sparsity(Study *study) {
     const Problem *problem = &study->problem;
+    if (problem->train.physics == PHYSICS_INDUCED && !study->solvable && study->witnesses == 0)
+        study_warn(study,
+                   "The data may leave %s undetermined: no sensor reads it, and the solver cannot confirm that the "
+                   "boundary conditions are enough. Check them, or add sensors.",
+                   problem->symbols[problem->unknown].name);
     for (int s = problem->domain.dimension; s < problem->symbol_count; s++) {
         const Draft *draft = &study->drafts[s];
         const char *name = problem->symbols[s].name;

@@ -14,6 +14,10 @@ static const double SIGMAS = 3;
 /* The largest of many gaps is allowed this many times the limit of their root mean square. */
 static const double LONE_FACTOR = 2;
 
+/* A model with wild outliers would excuse itself by its own sampling noise. So that counts as at most this many times
+ * the variance that the measured rows would have, if they were no more than the generated ones. */
+static const double MOST_EXCESS_VARIANCE = 10;
+
 /* The mean square gap and sampling variance of one sensor, or of one pair, and its number of readings. */
 typedef struct {
     double gap, variance, weight;
@@ -25,7 +29,9 @@ static Item item_at(const Comparison *comparison, Aspect aspect, int first, int 
     Item item = {.weight = weight, .sensor = sensor};
     for (int i = first; i < first + count; i++) {
         item.gap += square(generated->value[aspect][i] - measured->value[aspect][i]) / count;
-        item.variance += (generated->variance[aspect][i] + measured->variance[aspect][i]) / count;
+        const double own = generated->variance[aspect][i];
+        const double most = MOST_EXCESS_VARIANCE * fmax(comparison->row_ratio, 1) * measured->variance[aspect][i];
+        item.variance += ((own > most ? most : own) + measured->variance[aspect][i]) / count;
     }
     return item;
 }
@@ -121,7 +127,10 @@ static double count_independent_rows(const Comparison *comparison, int rows) {
 
 Comparison comparison_make(Arena *arena, const Context *context, const Watch *watch, const double *field_scales,
                            const Excerpt *measured, const Excerpt *generated) {
-    Comparison comparison = {.watch = watch, .scales = NEW(arena, double, watch->count), .complete = true};
+    Comparison comparison = {.watch = watch,
+                             .scales = NEW(arena, double, watch->count),
+                             .row_ratio = (double)measured->rows / generated->rows,
+                             .complete = true};
     for (int c = 0; c < watch->count; c++) {
         const Column *column = &watch->columns[c];
         const double field_scale = column->field_scale > 0 ? column->field_scale : field_scales[column->symbol];

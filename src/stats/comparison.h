@@ -17,6 +17,7 @@ typedef struct {
     const Watch *watch;
     double *scales; /* [columns] */
     Estimates measured, generated;
+    double row_ratio; /* measured rows for each generated one */
     int check_count;
     Check *checks;
     bool complete;           /* the model gave a value for every sensor of every snapshot */

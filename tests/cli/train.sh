@@ -25,12 +25,13 @@ holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 refused "truth: .*raise 'truth.mesh'" "$pigan" synth one.yaml --out fast.h5 --set truth.mesh=null \
     --set 'equation=-0.004 * dx(dx(u)) + k * dx(u) = f'
 
-expect 0 "$pigan" synth one.yaml --out one.h5
+expect 0 "$pigan" synth one.yaml --out one.h5 --set groups.0.synthetic.sensors.u=null
 for generator in separable pointwise; do
     expect 0 "$pigan" train one.yaml --out "open-$generator" --set 'groups=[{data: one.h5}]' --set train.steps=2 \
         --set 'boundary={xmin: u = 0}' --set train.generator=$generator
     says stderr 'physics is induced: the boundary condition on xmax is missing'
 done
+says stderr 'warning: The data may leave u undetermined'
 holds open-separable/summary.json '.errors | has("k") and (has("u") | not)'
 
 printf '%s\n' name,field,x a,k,0 b,f,0 c,u,0 >sensors.csv

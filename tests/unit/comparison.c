@@ -94,6 +94,15 @@ START_TEST(one_wrong_sensor_is_named) {
 }
 END_TEST
 
+START_TEST(wild_outliers_do_not_excuse_themselves) {
+    const Excerpt measured = draw((Law){0}, 0, ROWS), generated = draw((Law){0}, 1, FAKES);
+    for (int j = 0; j < SENSORS; j++)
+        generated.values[j] += 100;
+    const Comparison comparison = compare_excerpts(&measured, &generated);
+    ck_assert_double_gt(comparison.checks[ASPECT_SPREAD].score, 1);
+}
+END_TEST
+
 /* A memory of 0.9 makes 19 rows worth one. */
 START_TEST(a_time_series_counts_as_fewer_rows) {
     ck_assert_double_eq_tol(compare((Law){.memory = 0.9}, (Law){0}, 0).independent_rows, ROWS / 19.0, ROWS / 30.0);
@@ -121,6 +130,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_true_distribution_passes);
     tcase_add_test(tests, each_kind_of_fault_is_named);
     tcase_add_test(tests, one_wrong_sensor_is_named);
+    tcase_add_test(tests, wild_outliers_do_not_excuse_themselves);
     tcase_add_test(tests, a_time_series_counts_as_fewer_rows);
     tcase_add_test(tests, constant_and_unread_columns_do_no_harm);
 }
