@@ -1,7 +1,8 @@
-/* The solver's mesh, and the unknown's size, from trial solutions. */
+/* What trial solutions show: the solver's mesh, the unknown's size, and the error of an induced unknown. */
 #include <math.h>
 
 #include "base/numeric.h"
+#include "calibrate/calibrate.h"
 #include "calibrate/study.h"
 
 enum { SAMPLES = 32 };
@@ -10,13 +11,12 @@ static Status solve_on(const Study *study, Arena *arena, Places places, double *
     const Readout readout = {expr_symbol(study->problem.graph, study->problem.unknown), places.count, places.points};
     Model *model = NULL;
     TRY(trial_model(study, arena, PHYSICS_SOLVER, &model));
-    return trial_run(study, arena, model, &readout, 1, SAMPLES, u);
+    return trial_run(arena, model, &readout, 1, SAMPLES, u, study->error);
 }
 
 /* Places that are no mesh's nodes, so that the error of interpolation counts too. */
-static Places probes(const Study *study, Arena *arena) {
-    return places_of_symbol(arena, &study->problem, study->problem.unknown,
-                            study->problem.domain.dimension == 1 ? 62 : 144);
+static Places probes(const Problem *problem, Arena *arena) {
+    return places_of_symbol(arena, problem, problem->unknown, problem->domain.dimension == 1 ? 62 : 144);
 }
 
 /* The root mean square of a - b, over that of b's spread. */
@@ -45,12 +45,13 @@ static int most_cells(const Problem *problem) {
 
 static Status count_unresolved(const Study *study, Arena *arena, int64_t *count) {
     enum { TRIED = 256 };
-    const Readout readout = {expr_symbol(study->problem.graph, study->problem.unknown), 1, probes(study, arena).points};
+    const Readout readout = {expr_symbol(study->problem.graph, study->problem.unknown), 1,
+                             probes(&study->problem, arena).points};
     Model *model = NULL;
     Plan *plan = NULL;
     TRY(trial_model(study, arena, PHYSICS_SOLVER, &model));
     TRY(plan_create(arena, model, &readout, 1, 0, &plan, study->error));
-    trial_forward(study, arena, model, plan, TRIED, NEW(arena, double, TRIED));
+    trial_forward(arena, model, plan, TRIED, NEW(arena, double, TRIED), study->error);
     *count = plan_unresolved(plan);
     return STATUS_OK;
 }
@@ -75,7 +76,7 @@ Status choose_mesh(Study *study) {
     const int most = most_cells(problem);
     const double tolerance = (line ? 0.002 : 0.008) * (study->witnesses > 0 ? 1 : 2);
     Arena *scratch = arena_child(study->arena);
-    const Places places = probes(study, scratch);
+    const Places places = probes(&study->problem, scratch);
     double *finer = NULL, *coarser = NULL, change = INFINITY;
     TRY(start_mesh(study, line ? 64 : 16));
     int cells = problem->mesh[0] - 1;
@@ -102,7 +103,7 @@ Status choose_mesh(Study *study) {
 
 Status survey_unknown(Study *study) {
     Arena *scratch = arena_child(study->arena);
-    const Places places = probes(study, scratch);
+    const Places places = probes(&study->problem, scratch);
     double *u = NULL, offset = 0, spread = 0, low = INFINITY, high = -INFINITY;
     TRY(solve_on(study, scratch, places, &u));
     for (int p = 0; p < places.count; p++) {
@@ -115,4 +116,19 @@ Status survey_unknown(Study *study) {
     *blueprint = blueprint_constant(study->arena, offset, high > low ? fmax(sqrt(spread), 1e-3 * (high - low)) : 1);
     arena_destroy(scratch);
     return STATUS_OK;
+}
+
+double induced_error(const Model *model) {
+    const Problem *problem = model->problem;
+    Arena *scratch = arena_create();
+    const Places places = probes(problem, scratch);
+    const Readout readout = {expr_symbol(problem->graph, problem->unknown), places.count, places.points};
+    double *induced = NULL, *solved = NULL, change = NAN;
+    Error ignored;
+    if (trial_run(scratch, model, &readout, 1, SAMPLES, &induced, &ignored) == STATUS_OK &&
+        trial_run(scratch, model_view(scratch, model, PHYSICS_SOLVER), &readout, 1, SAMPLES, &solved, &ignored) ==
+            STATUS_OK)
+        change = relative_change(places, induced, solved);
+    arena_destroy(scratch);
+    return change;
 }

@@ -69,11 +69,11 @@ void draft_noise(Study *study, Arena *arena);
 Status trial_model(const Study *study, Arena *arena, Physics physics, Model **model);
 
 /* trial.c: writes the plan's values[rows][samples] from fixed noise. Returns the number that failed; those are NaN. */
-int trial_forward(const Study *study, Arena *arena, const Model *model, Plan *plan, int samples, double *values);
+int trial_forward(Arena *arena, const Model *model, Plan *plan, int samples, double *values, Error *error);
 
 /* trial.c: the same for a new plan of `readouts`. It is a failure if most samples fail. */
-Status trial_run(const Study *study, Arena *arena, const Model *model, const Readout *readouts, int count, int samples,
-                 double **values);
+Status trial_run(Arena *arena, const Model *model, const Readout *readouts, int count, int samples, double **values,
+                 Error *error);
 
 /* trial.c: as many samples as the solver gives in a moment. */
 int trial_samples(const Study *study);

@@ -16,26 +16,26 @@ Status trial_model(const Study *study, Arena *arena, Physics physics, Model **mo
     return model_create(arena, problem, design, model, study->error);
 }
 
-int trial_forward(const Study *study, Arena *arena, const Model *model, Plan *plan, int samples, double *values) {
+int trial_forward(Arena *arena, const Model *model, Plan *plan, int samples, double *values, Error *error) {
     const size_t capacity = plan_capacity(plan), rows = plan_rows(plan);
     double *noise = NEW(arena, double, capacity * model->noise_dim), *piece = NEW(arena, double, capacity *rows);
     int failures = 0;
     for (int first = 0; first < samples; first += (int)capacity) {
         const size_t n = min_int((int)capacity, samples - first);
         noise_antithetic((Stream){.purpose = PURPOSE_CALIBRATION}, first, (int)n, model->noise_dim, noise);
-        failures += plan_forward(plan, (int)n, noise, false, piece, study->error);
+        failures += plan_forward(plan, (int)n, noise, false, piece, error);
         for (size_t row = 0; row < rows; row++)
             memcpy(values + row * samples + first, piece + row * n, n * sizeof *piece);
     }
     return failures;
 }
 
-Status trial_run(const Study *study, Arena *arena, const Model *model, const Readout *readouts, int count, int samples,
-                 double **values) {
+Status trial_run(Arena *arena, const Model *model, const Readout *readouts, int count, int samples, double **values,
+                 Error *error) {
     Plan *plan = NULL;
-    TRY(plan_create(arena, model, readouts, count, 0, &plan, study->error));
+    TRY(plan_create(arena, model, readouts, count, 0, &plan, error));
     *values = NEW(arena, double, (size_t)plan_rows(plan) * samples);
-    return trial_forward(study, arena, model, plan, samples, *values) > samples / 2 ? STATUS_FAILED : STATUS_OK;
+    return trial_forward(arena, model, plan, samples, *values, error) > samples / 2 ? STATUS_FAILED : STATUS_OK;
 }
 
 int trial_samples(const Study *study) {

@@ -72,7 +72,7 @@ static Status scale_residuals(const Study *study, Arena *arena, const Sensors *s
         readout.expr =
             expr_subtract(graph, expr_substitute(graph, readout.expr, problem->unknown, changed), readout.expr);
         double *values = NULL, mean = 0, variance = 0;
-        TRY(trial_run(study, arena, model, &readout, 1, SAMPLES, &values));
+        TRY(trial_run(arena, model, &readout, 1, SAMPLES, &values, study->error));
         finite_moments(readout.count * SAMPLES, values, &mean, &variance);
         collocation->scales[part] = variance + square(mean) > 0 ? sqrt(variance + square(mean)) : 1;
     }

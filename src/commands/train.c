@@ -27,7 +27,7 @@ static void announce(const Run *run) {
 
 static Status finish(const Run *run, FILE *out) {
     const Model *model = trainer_model(run->trainer);
-    const Findings findings = trainer_findings(run->trainer);
+    const Findings findings = trainer_final_findings(run->trainer);
     Outcome outcome;
     TRY(model_write(model, run->context, run_path(run, run->arena, "model.h5")));
     TRY(measure_run(run->arena, run->gauge, model, findings.warnings, findings.count, run->folder, &outcome));

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "calibrate/calibrate.h"
+
 enum { CRITIC_PARTS = 3 };
 
 typedef struct {
@@ -106,6 +108,25 @@ const double *trainer_seconds(const Trainer *trainer) {
 
 Findings trainer_findings(const Trainer *trainer) {
     return trainer->findings;
+}
+
+/* Snapshots cannot show an error in the unknown where no sensor reads it, but the solver can. */
+Findings trainer_final_findings(Trainer *trainer) {
+    const double tolerance = 0.15;
+    const Problem *problem = trainer->problem;
+    const Findings before = trainer->findings;
+    if (problem->train.physics != PHYSICS_INDUCED || trainer->schedule.stages[0].physics != PHYSICS_SOLVER)
+        return before;
+    const double error = induced_error(trainer_model(trainer));
+    if (!(error > tolerance))
+        return before;
+    const char **warnings =
+        arena_copy(trainer->arena, before.warnings, before.count, before.count + 1, sizeof *warnings);
+    warnings[before.count] = arena_format(trainer->arena,
+                                          "The network for %s is off the equation's solution by %.0f%% of its spread. "
+                                          "Train afresh with more steps, or with train.physics: solver.",
+                                          problem->symbols[problem->unknown].name, 100 * error);
+    return (Findings){before.count + 1, warnings};
 }
 
 Workload trainer_workload(const Trainer *trainer) {

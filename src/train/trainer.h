@@ -61,6 +61,10 @@ int64_t trainer_rows(const Trainer *trainer, int group);
 const double *trainer_seconds(const Trainer *trainer);
 
 Findings trainer_findings(const Trainer *trainer);
+
+/* Those findings, and what the model shows after training. */
+Findings trainer_final_findings(Trainer *trainer);
+
 Workload trainer_workload(const Trainer *trainer);
 
 /* [groups]: the relative cost of a step for each group, from which the layout follows. */

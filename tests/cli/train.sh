@@ -34,6 +34,9 @@ done
 says stderr 'warning: The data may leave u undetermined'
 holds open-separable/summary.json '.errors | has("k") and (has("u") | not)'
 
+expect 0 "$pigan" train one.yaml --out hasty --set train.physics=induced --set train.steps=2
+says stdout "Warning: The network for u is off the equation's solution"
+
 printf '%s\n' name,field,x a,k,0 b,f,0 c,u,0 >sensors.csv
 printf '%s\n' a,b,c NA,NA,NA NA,NA,NA NA,NA,NA >blank.csv
 printf '%s\n' a,b,c NA,1,NA NA,NA,NA NA,NA,NA >once.csv
