@@ -191,6 +191,50 @@ boundary: {xmin: u = 400.3, xmax: u = 399.7}
     return Case(problem, x[:, None], draw, [sensors], 3000)
 
 
+def radiator() -> Case:
+    """Conductivity exponential in u, and a random flux at the left end. w = 2 exp(u / 2) makes it linear."""
+    x = LINE + 1
+    k_noise, f_noise = gaussian(squared_exponential(x, 0.35, 1.5)), gaussian(squared_exponential(x, 0.15, 4))
+
+    def draw(rng: np.random.Generator, n: int) -> Paths:
+        k, f = 2 * np.exp(k_noise(rng, n)), 0.8 + 0.2 * x + f_noise(rng, n)
+        drop = integral((rng.uniform(0.2, 1.6, (n, 1)) + integral(f, x)) / k, x)
+        return {"k": k, "u": 2 * np.log(np.exp(0.25) + (drop[:, -1:] - drop) / 2), "f": f}
+
+    problem = """domain: {x: [0, 2]}
+fields: {k: {positive: true}, f: {}, q: {}, u: {}}
+equation: -dx(k * exp(u / 2) * dx(u)) = f
+unknown: u
+boundary: {xmin: -k * exp(u / 2) * dx(u) = q, xmax: u = 0.5}
+"""
+    return Case(problem, x[:, None], draw, [{"k": even(6), "u": even(7), "f": even(11)}], 2500)
+
+
+def rod() -> Case:
+    """Matern fields in watts, metres and kelvin on a 4 cm rod, with scattered sensors."""
+    x = 0.02 * (LINE + 1)
+    k_lag, f_lag = np.sqrt(3) * np.abs(x[:, None] - x) / 0.018, np.sqrt(5) * np.abs(x[:, None] - x) / 0.008
+    k_noise = gaussian(0.3**2 * (1 + k_lag) * np.exp(-k_lag))
+    f_noise = gaussian((1 + f_lag + f_lag**2 / 3) * np.exp(-f_lag))
+
+    def draw(rng: np.random.Generator, n: int) -> Paths:
+        k, f = 45 * np.exp(k_noise(rng, n)), 2e6 * (1 - 10 * x + 0.35 * f_noise(rng, n))
+        return {"k": k, "u": 293.15 + solve_line(k, f, x), "f": f}
+
+    places = np.random.default_rng(11)
+
+    def scattered(count: int) -> np.ndarray:
+        return ((np.arange(count) + places.uniform(0.1, 0.9, count)) * 480 / count).astype(int)
+
+    problem = """domain: {x: [0, 0.04]}
+fields: {k: {positive: true}, f: {}, u: {}}
+equation: -dx(k * dx(u)) = f
+unknown: u
+boundary: {all: u = 293.15}
+"""
+    return Case(problem, x[:, None], draw, [{"k": scattered(8), "u": scattered(8), "f": scattered(14)}], 2000)
+
+
 def skewed() -> Case:
     """A conductivity with two unequal modes and a log-normal forcing, with scattered sensors."""
     k_noise, f_noise = gaussian(squared_exponential(LINE, 0.25, 2)), gaussian(squared_exponential(LINE, 0.6, 25 / 8))
@@ -222,6 +266,8 @@ CASES: dict[str, Callable[[], Case]] = {
     "neumann": neumann,
     "aquifer": aquifer,
     "skewed": skewed,
+    "radiator": radiator,
+    "rod": rod,
 }
 
 

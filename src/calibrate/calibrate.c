@@ -30,17 +30,21 @@ int calibration_warnings(Arena *arena, const Archive *derived, const char ***war
     return count;
 }
 
-/* What the unknown's sensors say of the inputs lies in the small eigenvalues, which a larger ridge would hide. */
+/* What the unknown's sensors say of the inputs lies in the small eigenvalues, which a large ridge would hide. But those
+ * directions have heavy tails, so their sample variances are mostly too low, and at full weight training would shrink
+ * the fields to match. */
 static void observe_groups(Study *study, const Columns *columns, const Summary *summaries) {
+    static const Whitening plain = {0.03, 1, 1}, sharp = {0.001, 1, 1}, tempered = {0.001, 0.3, 0.1};
     const Problem *problem = &study->problem;
     for (int g = 0; g < problem->group_count; g++) {
         const bool witnessed = study->witnesses > 0 && sensors_of(&columns[g].sensors, problem->unknown).count > 0;
-        const double ridge = witnessed ? 1e-3 : 0.03;
         study->evidence[g] = evidence_of(study->arena, problem, &columns[g], &summaries[g]);
-        study->observations[g] = observation_derive(study->arena, &columns[g], &summaries[g], true, ridge);
-        const Observation trained = problem->train.whiten
+        study->observations[g] =
+            observation_derive(study->arena, &columns[g], &summaries[g], witnessed ? &sharp : &plain);
+        const Observation trained = problem->train.whiten && !witnessed
                                         ? study->observations[g]
-                                        : observation_derive(study->arena, &columns[g], &summaries[g], false, 0);
+                                        : observation_derive(study->arena, &columns[g], &summaries[g],
+                                                             problem->train.whiten ? &tempered : NULL);
         observation_put(study->derived, g, &trained);
     }
 }

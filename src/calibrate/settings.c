@@ -36,6 +36,18 @@ static int default_steps(const Study *study, Looks looks) {
     return (int)fmin(steps, 100 * ceil(fmax(2e6 * steps / solved_flops(&mesh), 1000) / 100));
 }
 
+/* The unknown's sensors barely see some of the modes that lie between a field's own, and would fill them with amplified
+ * sampling noise. So those get a prior about their start, as tight as the kernel is trustworthy, on the scale of the
+ * moment term, which is a chi-square per snapshot. */
+static void restrain_hidden_modes(Study *study, Looks looks) {
+    double rows = 0;
+    for (int g = 0; g < study->problem.group_count; g++)
+        rows += study->evidence[g].summary->rows / study->problem.group_count;
+    const double doubt = looks == LOOKS_GAUSSIAN ? 0.1 : 0.3;
+    for (int s = 0; s < study->problem.symbol_count; s++)
+        study->drafts[s].blueprint.stiffness = 1 / (rows * doubt * doubt);
+}
+
 static void resolve_count(const Archive *derived, const char *name, int *setting) {
     *setting = *setting ? *setting : (int)archive_number(derived, name, 0);
 }
@@ -63,4 +75,5 @@ void settle_settings(Study *study) {
     archive_put_number(study->derived, "derived/mesh_x", problem->mesh[0]);
     archive_put_number(study->derived, "derived/mesh_y", problem->mesh[1]);
     calibration_resolve(study->derived, problem);
+    restrain_hidden_modes(study, looks);
 }

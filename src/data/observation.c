@@ -31,13 +31,14 @@ static void choose_scales(const Summary *summary, Observation *observation) {
     }
 }
 
-static void whiten_correlation(Arena *arena, double *correlation, double ridge, Observation *observation) {
+static void whiten_correlation(Arena *arena, double *correlation, const Whitening *how, Observation *observation) {
     const int size = observation->size, rank = observation->features;
     double *values = NEW(arena, double, rank), *vectors = NEW(arena, double, (size_t)rank *size);
     dense_leading_eigen(size, correlation, rank, values, vectors);
     double *gains = NEW(arena, double, rank), *moments = NEW(arena, double, rank);
     for (int i = 0; i < rank; i++) {
-        gains[i] = 1 / sqrt(fmax(values[i], 0) + ridge);
+        const double value = fmax(values[i], 0);
+        gains[i] = sqrt(how->share / (value + how->ridge) + (1 - how->share) / (value + how->broad_ridge));
         moments[i] = values[i] * square(gains[i]);
     }
     if (rank == size) {
@@ -53,13 +54,13 @@ static void whiten_correlation(Arena *arena, double *correlation, double ridge, 
     }
 }
 
-Observation observation_derive(Arena *arena, const Columns *columns, const Summary *summary, bool whiten,
-                               double ridge) {
-    const size_t size = summary->size, features = whiten ? min_int(summary->size, MOST_FEATURES) : summary->size;
+Observation observation_derive(Arena *arena, const Columns *columns, const Summary *summary,
+                               const Whitening *whitening) {
+    const size_t size = summary->size, features = whitening ? min_int(summary->size, MOST_FEATURES) : summary->size;
     Observation o = {
         columns,       (int)size,          (int)features, summary->mean,     NEW(arena, double, size),
         summary->gaps, summary->precision, NULL,          summary->products, COPY(arena, double, summary->drift, size)};
-    if (!whiten) {
+    if (!whitening) {
         vector_fill(size, 1, o.scale);
         vector_add(size, 1, summary->mean, o.target_mean);
         return o;
@@ -78,7 +79,7 @@ Observation observation_derive(Arena *arena, const Columns *columns, const Summa
         drift[c] = summary->drift[c] * o.scale[c];
     o.whitening = NEW(arena, double, (size * features));
     o.target = NEW(arena, double, (features * features));
-    whiten_correlation(scratch, correlation, ridge, &o);
+    whiten_correlation(scratch, correlation, whitening, &o);
     product_double(0, 1, o.features, o.size, drift, o.whitening, o.target_mean);
     arena_destroy(scratch);
     return o;

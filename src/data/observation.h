@@ -18,8 +18,15 @@ typedef struct {
     double *target_mean; /* [features] */
 } Observation;
 
-/* Without `whiten`, the features are the readings. `ridge` is added to the eigenvalues of the correlation matrix. */
-Observation observation_derive(Arena *arena, const Columns *columns, const Summary *summary, bool whiten, double ridge);
+/* A principal component of the correlation matrix with eigenvalue v is multiplied by the root of
+ * share / (v + ridge) + (1 - share) / (v + broad_ridge). */
+typedef struct {
+    double ridge, share, broad_ridge;
+} Whitening;
+
+/* Without `whitening`, the features are the readings. */
+Observation observation_derive(Arena *arena, const Columns *columns, const Summary *summary,
+                               const Whitening *whitening);
 
 void observation_put(Archive *archive, int group, const Observation *observation);
 

@@ -4,7 +4,7 @@
 
 #include "kernels/jets.h"
 
-enum { NUMBERS = 13 };
+enum { NUMBERS = 14 };
 
 static const char *entry(Arena *arena, const char *symbol, const char *part) {
     return arena_format(arena, "design/%s/%s", symbol, part);
@@ -18,7 +18,7 @@ void blueprint_put(Archive *design, const char *symbol, const Blueprint *b) {
     Arena *scratch = arena_create();
     const double numbers[NUMBERS] = {b->offset, b->scale,  b->low,        b->high,        b->induced,
                                      b->guided, b->learnt, b->local_from, b->noise_first, b->detail_first,
-                                     b->width,  b->depth,  b->gated};
+                                     b->width,  b->depth,  b->gated,      b->stiffness};
     archive_put(design, entry(scratch, symbol, "numbers"), 1, NUMBERS, numbers);
     archive_put(design, entry(scratch, symbol, "start"), 1, b->start.columns, b->start.values);
     archive_put(design, entry(scratch, symbol, "linear"), b->noise_count, b->learnt, b->linear);
@@ -49,7 +49,8 @@ static Status get(Arena *scratch, const Archive *design, const char *symbol, Blu
                      .linear = linear.values,
                      .width = (int)n[10],
                      .depth = (int)n[11],
-                     .gated = n[12] != 0};
+                     .gated = n[12] != 0,
+                     .stiffness = n[13]};
     TRY(basis_get(design, entry(scratch, symbol, "centre"), &b->centre, error));
     TRY(basis_get(design, entry(scratch, symbol, "shifts"), &b->shifts, error));
     TRY(basis_get(design, entry(scratch, symbol, "modes"), &b->modes, error));

@@ -21,6 +21,7 @@ typedef struct {
     const double *linear;         /* [noise_count][learnt]: the start of the coefficients' linear part */
     int width, depth;             /* of the network */
     bool gated;                   /* the network also scales the linear part */
+    double stiffness;             /* with which the learnt modes from local_from on are held near their start */
 } Blueprint;
 
 /* A blueprint of the constant `offset`, with nothing to learn. */

@@ -169,6 +169,14 @@ static size_t add_weights(Weights *weights, size_t count, const double *start) {
     return offset;
 }
 
+/* Stiffens the hidden modes' columns of the matrix [rows][learnt] at `offset`. */
+static void hold_hidden(const Separable *source, size_t offset, int rows) {
+    const Blueprint *blueprint = &source->blueprint;
+    for (int row = 0; row < rows; row++)
+        for (int m = blueprint->local_from; m < blueprint->learnt; m++)
+            source->weights->stiffness[offset + (size_t)row * blueprint->learnt + m] = blueprint->stiffness;
+}
+
 Source *separable_create(Arena *arena, Weights *weights, const Blueprint *blueprint, Precision precision,
                          Stream stream) {
     Separable *source = NEW(arena, Separable, 1);
@@ -177,11 +185,13 @@ Source *separable_create(Arena *arena, Weights *weights, const Blueprint *bluepr
         add_weights(weights, blueprint->shifts.count, blueprint->start.columns ? blueprint->start.values : NULL);
     source->bias = add_weights(weights, blueprint->learnt, NULL);
     source->linear = add_weights(weights, (size_t)blueprint->noise_count * blueprint->learnt, blueprint->linear);
+    hold_hidden(source, source->bias, 1 + blueprint->noise_count);
     if (blueprint->learnt > 0 && blueprint->noise_count > 0 && blueprint->depth > 0) {
         const Shape shape = {blueprint->noise_count, blueprint->width, blueprint->depth, network_outputs(blueprint),
                              precision};
         source->layers = layers_create(arena, weights, shape, stream);
         layers_silence(source->layers);
+        hold_hidden(source, source->layers->offset + layer_start(&shape, shape.depth), shape.width + 1);
     }
     return &source->base;
 }

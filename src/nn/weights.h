@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     size_t count, capacity;
     double *value, *gradient; /* [count]; they move when weights are added */
+    double *stiffness;        /* [count]: of the spring that holds each weight near its start; mostly 0 */
     unsigned long version;    /* whoever changes `value` adds one, so that networks refresh their copies */
 } Weights;
 
@@ -22,3 +23,6 @@ size_t weights_add(Weights *weights, size_t count);
 void weights_set(Weights *weights, const double *values);
 
 void weights_clear_gradient(Weights *weights);
+
+/* Adds the gradient of factor * sum(stiffness * (value - start)^2). */
+void weights_restrain(const Weights *weights, const double *start, double factor);

@@ -22,8 +22,9 @@ struct Trainer {
     Model *result; /* a second model of the same design, for trainer_model() */
     Schedule schedule;
     Adam *adam;
-    double *average; /* [weights], or NULL */
-    Array late;      /* with room for LATE_GENERATORS rows, if there is no average */
+    const double *start; /* [weights]: as the model was created */
+    double *average;     /* [weights], or NULL */
+    Array late;          /* with room for LATE_GENERATORS rows, if there is no average */
     int step;
     int64_t failed_solves;
     Findings findings;

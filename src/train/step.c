@@ -75,6 +75,7 @@ static Status update_generators(Trainer *trainer, const Stage *stage, Tally *tal
     TRY(check_tally(trainer, tally));
 
     const double start = MPI_Wtime();
+    weights_restrain(weights, trainer->start, fmax(train->moment_weight, 1));
     if (trainer->step == stage->first)
         vector_fill(2 * weights->count, 0, trainer->adam->moments);
     adam_update(trainer->adam, train->rate * stage->rate * stage_decay(stage, train->decay, trainer->step),
