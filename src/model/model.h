@@ -30,7 +30,7 @@ Model *model_empty(Arena *arena, const Problem *problem, Physics physics, const 
 Status model_create(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error);
 
 /* The synthetic truth, as a model without weights whose fields are exact at the synthetic sensors. */
-Status model_create_truth(Arena *arena, const Problem *problem, Model **model, Error *error);
+Status model_create_truth(Arena *arena, const Problem *problem, Model **created, Error *error);
 
 /* Makes a truth solve one experiment's `system`, with all that is not random put in. */
 void model_truth_system(Model *model, const System *system);

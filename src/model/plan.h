@@ -13,7 +13,7 @@ typedef struct {
 typedef struct Plan Plan;
 
 /* A plan for batches of up to `capacity` samples; 0 chooses a size that suits the cache. */
-Status plan_create(Arena *arena, const Model *model, const Readout *readouts, int count, int capacity, Plan **plan,
+Status plan_create(Arena *arena, const Model *model, const Readout *readouts, int count, int capacity, Plan **created,
                    Error *error);
 
 /* The readouts of a snapshot's columns, one for each run of a symbol. Returns their number. */

@@ -8,7 +8,7 @@
 typedef struct Solved Solved;
 
 /* Adds the solver's inputs to supplies[symbol], for batches of up to `capacity` samples. */
-Status solved_create(Arena *arena, const Model *model, Supply *supplies, int capacity, Solved **solved, Error *error);
+Status solved_create(Arena *arena, const Model *model, Supply *supplies, int capacity, Solved **created, Error *error);
 
 /* Prepares the interpolation, once the supplies are settled. */
 void solved_bind(Solved *solved, Arena *arena);

@@ -7,7 +7,7 @@
 typedef struct Term Term;
 
 /* Puts in the induced fields, and compiles. */
-Status term_create(Arena *arena, const Model *model, Readout readout, Term **term, Error *error);
+Status term_create(Arena *arena, const Model *model, Readout readout, Term **created, Error *error);
 
 bool term_uses(const Term *term, int symbol);
 
