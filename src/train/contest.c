@@ -17,7 +17,7 @@ Status contest_create(Arena *arena, const Model *model, unsigned physics, int gr
     const size_t size = observation->size, features = observation->features;
     const int capacity = max_int((int)shard->slots.count, PIECE);
     Contest *contest = *created = NEW(arena, Contest, 1);
-    *contest = (Contest){model, group, shard, *observation, .error = error, .capacity = capacity};
+    *contest = (Contest){model, group, shard, *observation, .error = error, .say = 1, .capacity = capacity};
     contest->seconds = seconds;
     contest->observer = observer_create(arena, &contest->observation, capacity);
     Readout *readouts = NULL;
@@ -58,6 +58,7 @@ static void judge_piece(Contest *contest, int first, int count, Tally *tally) {
     const size_t features = contest->observation.features;
     const double *fakes = contest->fakes + first * features, *weight = contest->weight + first;
     tally->generator_loss += share * critic_judge(contest->critic, count, fakes, weight, contest->feature_adjoint);
+    vector_affine(count * features, contest->say, 0, contest->feature_adjoint, contest->feature_adjoint);
     if (contest->moments)
         moments_apply(contest->moments, count, fakes, weight, problem->train.moment_weight, contest->feature_adjoint);
     vector_affine(count * features, share, 0, contest->feature_adjoint, contest->feature_adjoint);

@@ -24,6 +24,7 @@ typedef struct {
     Moments *moments; /* NULL without that term */
     double *seconds;  /* [PHASE_COUNT], the trainer's */
     Error *error;     /* gets the cause of a failed solve */
+    double say;       /* the critic's weight beside the moment term */
     int capacity;
     Range slots; /* of the batch in hand, whose arrays have one slot in each row: */
     double *rows, *fakes, *reals, *blend, *weight;

@@ -89,6 +89,10 @@ static Status update_generators(Trainer *trainer, const Stage *stage, Tally *tal
 static void play_generators(Trainer *trainer, const Stage *stage, Stream stream, Tally *tally) {
     const TrainSettings *train = &trainer->problem->train;
     FOR_HOSTED (contest, trainer) {
+        /* Generators and critics circle each other. Fading the critic lets the moments settle before the rate is gone.
+         */
+        if (contest->moments)
+            contest->say = fmin(1, 0.1 + 2.5 * stage_decay(stage, train->decay, trainer->step));
         contest_draw_rows(contest, stream);
         contest_generate(contest, stage->physics, stream, true, tally);
         if (train->share_fakes) {
