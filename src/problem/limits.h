@@ -6,7 +6,8 @@ enum {
     MAX_SYMBOLS = 256, /* axes, fields, parameters and functions together */
     MAX_NAME_BYTES = 64,
     MAX_GROUPS = 256,
-    MAX_SENSORS = 20000, /* of one group */
+    MAX_SENSORS = 20000,        /* of one group */
+    MAX_TRAINED_SENSORS = 8192, /* likewise, in `train`, which forms their covariance */
     MAX_SNAPSHOTS = 1000000000,
     MAX_MESH_NODES = 1025 * 1025, /* over all axes */
     MAX_WIDTH = 4096,

@@ -9,6 +9,7 @@
 #include "model/induced.h"
 #include "model/solved.h"
 #include "pde/solver.h"
+#include "problem/limits.h"
 #include "train/state.h"
 
 /* The groups' data on this rank, while the trainer is being built. */
@@ -76,6 +77,11 @@ static Status lay_out(Trainer *trainer, Setup *setup) {
                              "%s: every sensor lies where a boundary condition fixes the value, "
                              "so there is nothing to learn from it; add sensors, or remove the group",
                              dataset->name);
+        if (dataset->sensors.count > MAX_TRAINED_SENSORS)
+            return BAD_INPUT(&trainer->context->error,
+                             "%s: training takes at most %d sensors in a group, and this has %d; "
+                             "thin them, or split them into groups",
+                             dataset->name, MAX_TRAINED_SENSORS, dataset->sensors.count);
         if (trainer->rows[g] < 2)
             return BAD_INPUT(&trainer->context->error,
                              "%s: training needs at least 2 snapshots and has %lld; for a "
@@ -85,6 +91,23 @@ static Status lay_out(Trainer *trainer, Setup *setup) {
     layout_assign(problem->group_count, trainer->costs, trainer->context->ranks, trainer->hosts);
     setup->teams = layout_split(trainer->arena, trainer->context, problem->group_count, trainer->hosts);
     return STATUS_OK;
+}
+
+/* Before any reading is touched, so that the refusal is quick. */
+static Status check_memory(const Trainer *trainer, const Setup *setup) {
+    const Problem *problem = trainer->problem;
+    const TrainSettings *train = &problem->train;
+    double bytes = 0;
+    for (int s = problem->domain.dimension; s < problem->symbol_count; s++)
+        if (problem_is_law(problem, s))
+            bytes += 200 * square(problem->fit.width) * (problem->fit.depth - 1);
+        else if (problem->symbols[s].kind == SYMBOL_FIELD)
+            bytes += 200.0 * train->width * (train->noise_dim + train->width * (train->depth - 1.0));
+    for (int g = 0; g < problem->group_count; g++)
+        if (setup->teams[g])
+            bytes += 24 * critic_flops(problem, g, setup->columns[g].sensors.count) +
+                     48.0 * train->batch / setup->teams[g]->ranks * setup->columns[g].all;
+    return memory_require(bytes, "training at this width, depth and batch", &trainer->context->error);
 }
 
 /* Reads the groups that this rank hosts, and gives each a fingerprint in two halves, which doubles hold exactly. */
@@ -173,23 +196,10 @@ static Status load_data(Trainer *trainer, Setup *setup, const Archive *checkpoin
     return STATUS_OK;
 }
 
-static Status check_memory(const Trainer *trainer, const Setup *setup) {
-    const Problem *problem = trainer->problem;
-    const TrainSettings *train = &problem->train;
-    const double inputs = train->noise_dim + train->width * (train->depth - 1.0);
-    double bytes = 200.0 * problem->symbol_count * train->width * inputs;
-    for (int g = 0; g < problem->group_count; g++)
-        if (setup->shards[g])
-            bytes += 24 * critic_flops(problem, g, setup->columns[g].sensors.count) +
-                     48.0 * (double)setup->shards[g]->slots.count * setup->columns[g].all;
-    return memory_require(bytes, "training at this width, depth and batch", &trainer->context->error);
-}
-
 static Status create_players(Trainer *trainer, const Setup *setup) {
     Arena *arena = trainer->arena;
     Error *error = &trainer->context->error;
     const Problem *problem = trainer->problem;
-    TRY(check_memory(trainer, setup));
     TRY(model_create(arena, problem, trainer->derived, &trainer->model, error));
     TRY(model_create(arena, problem, trainer->derived, &trainer->result, error));
     const int planned = (int)archive_number(trainer->derived, "derived/planned_steps", problem->train.steps);
@@ -260,6 +270,7 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
         problem->train.batch = train_defaults(problem->train.recipe).batch;
     TRY(resolve_physics(arena, context, problem));
     TRY(lay_out(trainer, &setup));
+    TRY(context_agree(context, check_memory(trainer, &setup)));
     TRY(load_data(trainer, &setup, checkpoint));
     calibration_resolve(trainer->derived, problem);
     TRY(context_agree(context, create_players(trainer, &setup)));

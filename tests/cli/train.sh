@@ -62,3 +62,4 @@ says stdout '^Predicted time and memory'
 says stdout '^ +5 .* MB  <-$'
 says stdout '^ +1024 .* MB$'
 refused 'batch' "$pigan" check one.yaml --set train.bacth=3
+refused 'at most 8192 sensors' "$pigan" check one.yaml --set groups.0.synthetic.sensors.f=9000

@@ -42,9 +42,10 @@ static void print_reference(FILE *page) {
             "| bytes in a run file | %d |\n| axes, fields, parameters and functions | %d |\n| bytes in a name | %d |\n"
             "| bytes in an expression | %d |\n| brackets within brackets | %d |\n"
             "| operations in a differentiated expression | %d |\n| groups | %d |\n| sensors in a group | %d |\n"
+            "| sensors in a group that `train` learns from | %d |\n"
             "| snapshots in a group | %d |\n| nodes in a mesh | %d |\n| points at which to sample | %d |\n",
             MAX_RUN_FILE_BYTES, MAX_SYMBOLS, MAX_NAME_BYTES, MAX_EXPR_LENGTH, MAX_EXPR_NESTING, MAX_EXPANDED_NODES,
-            MAX_GROUPS, MAX_SENSORS, MAX_SNAPSHOTS, MAX_MESH_NODES, MAX_SAMPLE_POINTS);
+            MAX_GROUPS, MAX_SENSORS, MAX_TRAINED_SENSORS, MAX_SNAPSHOTS, MAX_MESH_NODES, MAX_SAMPLE_POINTS);
 }
 
 START_TEST(the_page_matches_the_table) {
