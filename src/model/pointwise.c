@@ -58,8 +58,8 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
     const Shape *shape = &source->layers->shape;
     const double rows = (double)sites_rows(sites, site_count), hidden = shape->width * shape->depth;
     PointwiseProbe *probe = NEW(arena, PointwiseProbe, 1);
-    *probe = (PointwiseProbe){{forward, backward, rows * 2 * hidden * shape->width, rows * hidden * sizeof(float),
-                               shape->inputs - domain->dimension},
+    *probe = (PointwiseProbe){{forward, backward, rows * 2 * (hidden - shape->width + 1) * shape->width,
+                               rows * hidden * sizeof(float), shape->inputs - domain->dimension},
                               source,
                               sites,
                               site_count,
