@@ -10,7 +10,7 @@
 /* A tile of this many rows goes through all layers before the next one starts, so that it stays in the cache. Wide
  * layers do not fit there anyway, and long tiles spread the cost of reading them. */
 static int tile_rows(int width) {
-    return width <= 144 ? 48 : width <= 200 ? 192 : 384;
+    return width <= 200 ? 48 : 384;
 }
 
 /* An item is one point with one sample. A tile's activations are [jets][items][width] for each hidden layer. */

@@ -107,13 +107,12 @@ START_TEST(a_conductivity_without_sensors_is_learnt_from_the_heads) {
 END_TEST
 
 START_TEST(a_parameter_and_a_law_are_learnt_with_the_fields) {
-    const Model *model =
-        trained("domain: {x: [0, 1]}\nfields: {f: {}, u: {}}\nparameters: {a: 0.2}\nmesh: 33\n"
-                "functions: {d: {of: [u], positive: true}}\nequation: -dx(d * dx(u)) = f\nunknown: u\n"
-                "boundary: {xmin: u = 0, xmax: u = a}\ntrain: {batch: 128}\n"
-                "truth: {f: {mean: 8, std: 3, length: 0.5}, a: 0.5, d: 1 + u}\n"
-                "groups: [{synthetic: {snapshots: 4000, sensors: {f: 6, u: 7}}}]",
-                600);
+    const Model *model = trained("domain: {x: [0, 1]}\nfields: {f: {}, u: {}}\nparameters: {a: 0.2}\nmesh: 33\n"
+                                 "functions: {d: {of: [u], positive: true}}\nequation: -dx(d * dx(u)) = f\nunknown: u\n"
+                                 "boundary: {xmin: u = 0, xmax: u = a}\ntrain: {batch: 128}\n"
+                                 "truth: {f: {mean: 8, std: 3, length: 0.5}, a: 0.5, d: 1 + u}\n"
+                                 "groups: [{synthetic: {snapshots: 4000, sensors: {f: 6, u: 7}}}]",
+                                 600);
     assert_like_truth(model, "a", 0.01);
     assert_like_truth(model, "u", 0.05);
 }
