@@ -72,6 +72,9 @@ void settle_settings(Study *study) {
     archive_put_number(study->derived, "derived/width", pointwise ? 128 : 64);
     archive_put_number(study->derived, "derived/steps", default_steps(study, looks));
     archive_put_number(study->derived, "derived/rate", looks == LOOKS_GAUSSIAN || pointwise ? 1e-3 : 3e-3);
+    /* With nothing to add to such a start, a critic would mostly teach the record's own outliers. */
+    const bool settled = looks == LOOKS_GAUSSIAN && study->witnesses == 0 && !pointwise;
+    archive_put_number(study->derived, "derived/critic_say", settled ? 0.25 : 1);
     archive_put_number(study->derived, "derived/mesh_x", problem->mesh[0]);
     archive_put_number(study->derived, "derived/mesh_y", problem->mesh[1]);
     calibration_resolve(study->derived, problem);

@@ -25,6 +25,7 @@ struct Trainer {
     const double *start; /* [weights]: as the model was created */
     double *average;     /* [weights], or NULL */
     Array late;          /* with room for LATE_GENERATORS rows, if there is no average */
+    double critic_say;   /* the critics' weight beside the moment term, before it fades */
     int step;
     int64_t failed_solves;
     Findings findings;

@@ -92,7 +92,7 @@ static void play_generators(Trainer *trainer, const Stage *stage, Stream stream,
         /* Generators and critics circle each other. Fading the critic lets the moments settle before the rate is gone.
          */
         if (contest->moments)
-            contest->say = fmin(1, 0.1 + 2.5 * stage_decay(stage, train->decay, trainer->step));
+            contest->say = trainer->critic_say * fmin(1, 0.1 + 2.5 * stage_decay(stage, train->decay, trainer->step));
         contest_draw_rows(contest, stream);
         contest_generate(contest, stage->physics, stream, true, tally);
         if (train->share_fakes) {

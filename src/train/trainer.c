@@ -220,6 +220,7 @@ static Status create_players(Trainer *trainer, const Setup *setup) {
     }
     TRY(residual_create(arena, trainer->context, trainer->model, &trainer->residual, error));
     Weights *weights = trainer->model->weights;
+    trainer->critic_say = archive_number(trainer->derived, "derived/critic_say", 1);
     trainer->start = COPY(arena, double, weights->value, weights->count);
     trainer->adam = adam_create(arena, weights, problem->train.beta1, problem->train.beta2);
     if (problem->train.average > 0)
