@@ -106,6 +106,28 @@ START_TEST(plain_networks_learn_from_outputs_and_slopes) {
 }
 END_TEST
 
+enum { HELD = 37 };
+
+static double restraint_loss(void *state) {
+    const Weights *weights = state;
+    const double *start = normal_numbers(5, HELD);
+    double loss = 0;
+    for (int i = 0; i < HELD; i++)
+        loss += 3 * weights->stiffness[i] * pow(weights->value[i] - start[i], 2);
+    return loss;
+}
+
+START_TEST(the_restraints_gradient_matches_differences) {
+    Weights *weights = weights_create(arena);
+    weights_add(weights, HELD);
+    perturb_weights(weights, 1);
+    for (int i = 0; i < HELD; i++)
+        weights->stiffness[i] = i % 3;
+    weights_restrain(weights, normal_numbers(5, HELD), 3);
+    assert_gradient(weights, restraint_loss, weights);
+}
+END_TEST
+
 START_TEST(vectorised_functions_match_the_c_library) {
     const double *x = normal_numbers(4, 4000);
     for (int i = 0; i < 4000; i++) {
@@ -141,6 +163,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, jets_and_their_gradients_match_differences, 0, 2);
     tcase_add_test(tests, single_precision_follows_double);
     tcase_add_loop_test(tests, plain_networks_learn_from_outputs_and_slopes, 0, 3);
+    tcase_add_test(tests, the_restraints_gradient_matches_differences);
     tcase_add_test(tests, vectorised_functions_match_the_c_library);
     tcase_add_test(tests, noise_is_normal_and_keyed_by_sample);
 }
