@@ -6,6 +6,8 @@
 #include <libxsmm.h>
 #endif
 
+#include "kernels/packed.h"
+
 int product_use_one_thread(void) {
     const int threads = openblas_get_num_threads();
     openblas_set_num_threads(1);
@@ -16,10 +18,12 @@ void product_restore_threads(int threads) {
     openblas_set_num_threads(threads);
 }
 
-void product_describe(char *text, int size) {
+void product_describe(bool bf16, char *text, int size) {
+    const char *packed = packed_name(bf16);
 #ifdef PIGAN_XSMM
-    snprintf(text, size, "LIBXSMM (%s) and OpenBLAS (%s)", libxsmm_get_target_arch(), openblas_get_corename());
+    snprintf(text, size, "%s%sLIBXSMM (%s) and OpenBLAS (%s)", packed ? packed : "", packed ? ", " : "",
+             libxsmm_get_target_arch(), openblas_get_corename());
 #else
-    snprintf(text, size, "OpenBLAS (%s)", openblas_get_corename());
+    snprintf(text, size, "%s%sOpenBLAS (%s)", packed ? packed : "", packed ? " and " : "", openblas_get_corename());
 #endif
 }

@@ -1,6 +1,8 @@
 /* The matrix product: LIBXSMM for small shapes where it is installed, and otherwise OpenBLAS. */
 #pragma once
 
+#include <stdbool.h>
+
 /* C = A B by default. */
 enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, ACCUMULATE = 4 };
 
@@ -15,4 +17,4 @@ int product_use_one_thread(void);
 void product_restore_threads(int threads);
 
 /* Names the libraries and kernels in use, for the log. */
-void product_describe(char *text, int size);
+void product_describe(bool bf16, char *text, int size);

@@ -12,11 +12,21 @@ bool model_links_exp(const Problem *problem, int symbol) {
     return own->positive && symbol != problem->unknown && (problem->train.links || own->kind != SYMBOL_FIELD);
 }
 
+static Precision without_bf16(Precision precision) {
+    return precision == PRECISION_BF16 ? PRECISION_FP32 : precision;
+}
+
+/* Newton's method would not converge on a law rounded to bf16. */
 static Function *create_law(Arena *arena, const Model *model, int symbol, const Blueprint *blueprint, Stream stream) {
     const Problem *problem = model->problem;
     const Symbol *own = &problem->symbols[symbol];
-    FunctionSpec spec = {own->arity,        problem->fit.width, problem->fit.depth,      .positive = own->positive,
-                         blueprint->offset, blueprint->scale,   problem->train.precision};
+    FunctionSpec spec = {own->arity,
+                         problem->fit.width,
+                         problem->fit.depth,
+                         .positive = own->positive,
+                         blueprint->offset,
+                         blueprint->scale,
+                         without_bf16(problem->train.precision)};
     for (int i = 0; i < own->arity; i++) {
         const bool axis = own->arguments[i] < problem->domain.dimension;
         spec.low[i] = axis ? problem->domain.low[own->arguments[i]] : blueprint->low;
@@ -121,6 +131,7 @@ static Status rebuild(Arena *arena, Archive *archive, const char *path, Model **
     Problem *problem = NULL;
     TRY(problem_parse(arena, text, path, NULL, 0, &problem, error));
     problem_close(arena, problem);
+    problem->train.precision = without_bf16(problem->train.precision); /* the same paths on any processor */
     TRY(model_create(arena, problem, archive, model, error));
     Weights *weights = (*model)->weights;
     weights->version++;

@@ -1,6 +1,7 @@
 /* A network's weights and gradient in working precision. Private to nn/. */
 #pragma once
 
+#include "kernels/packed.h"
 #include "kernels/real.h"
 #include "nn/layers.h"
 
@@ -8,6 +9,7 @@
  * backward pass has its own copy of the matrix. */
 typedef struct {
     void *matrix, *transposed, *gradient;
+    Packed *packed, *packed_transposed; /* NULL where the libraries multiply, as they always do in double */
 } LayerArrays;
 
 struct LayerCopy {

@@ -37,6 +37,10 @@ void REAL_NAME(layers_refresh)(const Layers *layers) {
         const LayerArrays *arrays = &layers->copy->layer[l];
         REAL_NAME(narrow)((size_t)(inputs + 1) * outputs, from, arrays->matrix);
         transpose(inputs, outputs, arrays->matrix, arrays->transposed);
+        if (arrays->packed) {
+            arrays->packed->set(arrays->packed, arrays->matrix);
+            arrays->packed_transposed->set(arrays->packed_transposed, arrays->transposed);
+        }
         from += (size_t)(inputs + 1) * outputs;
     }
 }
@@ -59,6 +63,11 @@ VECTORISED void REAL_NAME(layer_forward)(const Layers *layers, int layer, int ro
                                          real *out) {
     const size_t inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
     const real *matrix = layers->copy->layer[layer].matrix, *bias = matrix + inputs * outputs;
+    const Packed *packed = layers->copy->layer[layer].packed;
+    if (packed) {
+        packed->apply(packed, rows, (const float *)in, biased, (const float *)bias, (float *)out);
+        return;
+    }
     if (outputs > 1)
         REAL_NAME(product)(0, rows, (int)outputs, (int)inputs, in, matrix, out);
     for (int r = 0; r < rows && outputs == 1; r++) {
@@ -76,14 +85,21 @@ VECTORISED void REAL_NAME(layer_forward)(const Layers *layers, int layer, int ro
 
 void REAL_NAME(layer_backward)(const Layers *layers, int layer, int rows, const real *adjoint, real *in_adjoint) {
     const int inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
-    REAL_NAME(product)(0, rows, inputs, outputs, adjoint, layers->copy->layer[layer].transposed, in_adjoint);
+    const Packed *packed = layers->copy->layer[layer].packed_transposed;
+    if (packed)
+        packed->apply(packed, rows, (const float *)adjoint, 0, NULL, (float *)in_adjoint);
+    else
+        REAL_NAME(product)(0, rows, inputs, outputs, adjoint, layers->copy->layer[layer].transposed, in_adjoint);
 }
 
 VECTORISED void REAL_NAME(layer_gather)(const Layers *layers, int layer, int rows, int biased, const real *in,
                                         const real *adjoint) {
     const int inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
     real *matrix = layers->copy->layer[layer].gradient, *bias = matrix + (size_t)inputs * outputs;
-    if (outputs == 1)
+    const Packed *packed = layers->copy->layer[layer].packed;
+    if (packed)
+        packed->gather(packed, rows, (const float *)in, (const float *)adjoint, (float *)matrix);
+    else if (outputs == 1)
         REAL_NAME(product)(ACCUMULATE, 1, inputs, rows, adjoint, in, matrix);
     else
         REAL_NAME(product)(TRANSPOSE_A | ACCUMULATE, inputs, outputs, rows, in, adjoint, matrix);

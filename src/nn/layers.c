@@ -36,9 +36,15 @@ Layers *layers_create(Arena *arena, Weights *weights, Shape shape, Stream stream
         double *matrix = weights->value + layers->offset + layer_start(&shape, l);
         for (size_t i = 0; i < entries; i++)
             matrix[i] = (2 * random_uniform(stream, i, l) - 1) * sqrt(6.0 / (inputs + outputs));
-        layers->copy->layer[l] =
-            (LayerArrays){arena_alloc(arena, entries + outputs, size), arena_alloc(arena, entries, size),
-                          arena_alloc(arena, entries + outputs, size)};
+        LayerArrays *arrays = &layers->copy->layer[l];
+        arrays->matrix = arena_alloc(arena, entries + outputs, size);
+        arrays->transposed = arena_alloc(arena, entries, size);
+        arrays->gradient = arena_alloc(arena, entries + outputs, size);
+        /* The first and last layers meet the user's units, in which rounding to a row's largest entry could be ruin. */
+        if (shape.precision != PRECISION_FP64 && l > 0 && l < shape.depth) {
+            arrays->packed = packed_create(arena, shape.precision == PRECISION_BF16, inputs, outputs);
+            arrays->packed_transposed = packed_create(arena, shape.precision == PRECISION_BF16, outputs, inputs);
+        }
     }
     weights->version++;
     return layers;

@@ -279,7 +279,5 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
         TRY(context_agree(context, trainer_restore(trainer, checkpoint, &context->error)));
     trainer->findings.count = calibration_warnings(arena, trainer->derived, &trainer->findings.warnings);
     weigh(trainer);
-    if (problem->train.precision == PRECISION_BF16)
-        context_notice(context, "bf16 matrix products are not available here; using fp32");
     return STATUS_OK;
 }

@@ -22,6 +22,16 @@ expect 0 "$pigan" train three.yaml --out constant --set train.steps=3 --set 'par
     --set 'equation=-a * dx(k * dx(u)) = f'
 holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 
+# A model trained in bf16 gives the same paths wherever it is sampled.
+half=(one.yaml --set train.steps=20 --set train.precision=bf16 --set train.width=64)
+expect 0 "$pigan" train "${half[@]}" --out half
+if grep -qw avx512_bf16 /proc/cpuinfo; then says stderr 'with bf16|no bf16'; else says stderr 'no bf16 .* using fp32'; fi
+expect 0 env PIGAN_EMULATE_BF16=1 "$pigan" train "${half[@]}" --out emulated
+holds emulated/summary.json '.kernels | startswith("emulated bf16")'
+expect 0 env PIGAN_EMULATE_BF16=1 "$pigan" sample emulated --out there.csv --paths 5 --grid 5
+expect 0 "$pigan" sample emulated --out here.csv --paths 5 --grid 5
+cmp there.csv here.csv || fail "sampling depends on bf16"
+
 refused "truth: .*raise 'truth.mesh'" "$pigan" synth one.yaml --out fast.h5 --set truth.mesh=null \
     --set 'equation=-0.004 * dx(dx(u)) + k * dx(u) = f'
 

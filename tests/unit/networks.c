@@ -1,9 +1,12 @@
 #include <math.h>
+#include <stdlib.h>
 
 #include "kernels/activation.h"
 #include "kernels/noise.h"
+#include "kernels/packed.h"
 #include "kernels/vector.h"
 #include "nn/function.h"
+#include "nn/jetnet.h"
 #include "nn/mlp.h"
 #include "support/gradient.h"
 #include "support/harness.h"
@@ -69,6 +72,47 @@ START_TEST(single_precision_follows_double) {
     for (int jet = 0; jet < JET_COUNT; jet++)
         for (int i = 0; i < COUNT; i++)
             ck_assert_double_eq_tol(single.values[jet][i], exact.values[jet][i], 2e-5);
+}
+END_TEST
+
+/* The relative errors, in the root mean square, of a paper-sized generator's jets in x and of their weight gradient. */
+static void jet_errors(Precision precision, double errors[4]) {
+    enum { POINTS = 7, MANY = 30, NOISE = 4, ITEMS = POINTS * MANY };
+    double *results[2][4];
+    size_t counts[] = {ITEMS, ITEMS, ITEMS, 0};
+    for (int exact = 0; exact < 2; exact++) {
+        Weights *weights = weights_create(arena);
+        const Shape shape = {1 + NOISE, 128, 4, 1, exact ? PRECISION_FP64 : precision};
+        const Layers *layers = layers_create(arena, weights, shape, (Stream){.seed = 3});
+        perturb_weights(weights, 0.05);
+        JetPass *pass = jetpass_create(arena, layers, 1, jets_closure(1U << jet_second(0, 0)), POINTS, MANY);
+        double *values = NEW(arena, double, (size_t)3 * ITEMS);
+        pass->forward(pass, POINTS, normal_numbers(1, POINTS), MANY, normal_numbers(2, NOISE * MANY), true, values);
+        pass->backward(pass, normal_numbers(3, 3 * ITEMS), NULL);
+        for (size_t jet = 0; jet < 3; jet++)
+            results[exact][jet] = values + jet * ITEMS;
+        results[exact][3] = weights->gradient, counts[3] = weights->count;
+    }
+    for (int i = 0; i < 4; i++) {
+        vector_add(counts[i], -1, results[1][i], results[0][i]);
+        errors[i] = sqrt(vector_dot(counts[i], results[0][i], results[0][i]) /
+                         vector_dot(counts[i], results[1][i], results[1][i]));
+    }
+}
+
+/* bf16 is native where the processor has it. */
+START_TEST(wide_layers_follow_double) {
+    double single[4], half[4];
+    jet_errors(PRECISION_FP32, single);
+    if (packed_bf16_support() == BF16_NONE)
+        setenv("PIGAN_EMULATE_BF16", "1", 1);
+    jet_errors(PRECISION_BF16, half);
+    unsetenv("PIGAN_EMULATE_BF16");
+    for (int i = 0; i < 4; i++) {
+        ck_assert_double_lt(single[i], 3e-6);
+        ck_assert_double_lt(half[i], 0.015);
+        ck_assert_double_gt(half[i], 1e-4);
+    }
 }
 END_TEST
 
@@ -162,6 +206,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, jets_and_their_gradients_match_differences, 0, 2);
     tcase_add_test(tests, single_precision_follows_double);
+    tcase_add_test(tests, wide_layers_follow_double);
     tcase_add_loop_test(tests, plain_networks_learn_from_outputs_and_slopes, 0, 3);
     tcase_add_test(tests, the_restraints_gradient_matches_differences);
     tcase_add_test(tests, vectorised_functions_match_the_c_library);
