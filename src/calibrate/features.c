@@ -24,7 +24,7 @@ static Status simulate(const Study *study, Arena *arena, const Model *model, int
     const int count = readouts_of_sensors(arena, model->problem, &observation->columns->sensors, &readouts);
     double *values = NULL, *features = NEW(arena, double, (size_t)samples *size);
     TRY(trial_run(arena, model, readouts, count, samples, &values, study->error));
-    observe_fakes(observer_create(arena, observation, samples), (Stream){.step = 1}, 0, samples, values,
+    observe_fakes(observer_create(arena, observation, PRECISION_FP64, samples), (Stream){.step = 1}, 0, samples, values,
                   gaps_of(study, arena, group, samples), features);
     int kept = 0;
     for (int s = 0; s < samples; s++)

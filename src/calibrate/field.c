@@ -158,11 +158,13 @@ static Basis krige(Arena *arena, Picks picks, const Kernel *kernel, double ampli
     const size_t n = picks.count;
     Point *centres = NEW(arena, Point, n);
     double *weights = arena_copy(arena, values, n, n + 1, sizeof(double));
-    for (size_t i = 0; i < n; i++) {
+    double *correlation = NEW(arena, double, n);
+    for (size_t i = 0; i < n; i++)
         centres[i] = picks.picks[i].point;
+    for (size_t i = 0; i < n; i++) {
+        kernel_values(kernel, centres[i], (int)n, centres, correlation);
         for (size_t j = 0; j < n; j++)
-            error[i * n + j] = error[i * n + j] / square(amplitude) + 1 + (i == j) * 1e-8 +
-                               kernel_value(kernel, picks.picks[i].point, picks.picks[j].point);
+            error[i * n + j] = error[i * n + j] / square(amplitude) + 1 + (i == j) * 1e-8 + correlation[j];
     }
     if (!dense_solve((int)n, error, 1, weights))
         return basis_constant(arena, offset);

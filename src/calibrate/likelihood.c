@@ -43,12 +43,14 @@ double likelihood_cost(const Likelihood *likelihood, const Kernel *kernel, doubl
     for (const Readings *readings = likelihood->first; readings; readings = readings->next) {
         const int n = readings->places.count;
         double *covariance = COPY(scratch, double, readings->error, (size_t)n *n);
-        for (int i = 0; i < n; i++)
+        double *correlation = NEW(scratch, double, n);
+        for (int i = 0; i < n; i++) {
+            kernel_values(kernel, readings->places.points[i], i + 1, readings->places.points, correlation);
             for (int j = 0; j <= i; j++) {
-                const double correlation = kernel_value(kernel, readings->places.points[i], readings->places.points[j]);
-                covariance[i * n + j] += square(amplitude) * (correlation + likelihood->level + (i == j) * JITTER);
+                covariance[i * n + j] += square(amplitude) * (correlation[j] + likelihood->level + (i == j) * JITTER);
                 covariance[j * n + i] = covariance[i * n + j];
             }
+        }
         cost += readings->weight == 0
                     ? rows_cost(scratch, readings, covariance)
                     : readings->weight *

@@ -68,7 +68,7 @@ static Status differentiate_group(const Fit *fit, Arena *arena, int group, doubl
     const int count = readouts_of_sensors(arena, fit->model->problem, &observation->columns->sensors, &readouts);
     Plan *plan = NULL;
     TRY(plan_create(arena, fit->model, readouts, count, fit->samples, &plan, fit->study->error));
-    Observer *observer = observer_create(arena, observation, fit->samples);
+    Observer *observer = observer_create(arena, observation, PRECISION_FP64, fit->samples);
     double *noise = NEW(arena, double, n * fit->model->noise_dim), *values = NEW(arena, double, n *size);
     double *seed = NEW(arena, double, n *features), *adjoint = NEW(arena, double, n *size);
     const double *gaps = gaps_of(fit->study, arena, group, fit->samples);

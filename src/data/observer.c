@@ -14,22 +14,29 @@ struct Observer {
     double *unwhitening; /* the whitening, transposed */
     double *by_sensor, *by_sample;
     Filler *filler;
+    float *room;
 };
 
-Observer *observer_create(Arena *arena, const Observation *observation, int capacity) {
-    const size_t size = observation->size;
+Observer *observer_create(Arena *arena, const Observation *observation, Precision precision, int capacity) {
+    const size_t size = observation->size, features = observation->features;
     Observer *observer = NEW(arena, Observer, 1);
     *observer = (Observer){observation,
                            vector_sum(size, observation->columns->noise) > 0,
                            NULL,
                            NEW(arena, double, size *capacity),
                            NEW(arena, double, size *capacity),
-                           filler_create(arena, observation->size, observation->precision)};
+                           .filler = filler_create(arena, observation->size, observation->precision)};
     if (observation->whitening) {
-        observer->unwhitening = NEW(arena, double, size * observation->features);
+        observer->unwhitening = NEW(arena, double, size *features);
+        if (precision != PRECISION_FP64)
+            observer->room = NEW(arena, float, size *features + (size + features) * capacity);
         vector_transpose(observation->size, observation->features, observation->whitening, observer->unwhitening);
     }
     return observer;
+}
+
+double observer_flops(const Observation *observation) {
+    return observation->whitening ? 2.0 * observation->size * observation->features : 0;
 }
 
 VECTORISED static void finish(Observer *observer, int count, const double *values, const double *rows,
@@ -47,7 +54,7 @@ VECTORISED static void finish(Observer *observer, int count, const double *value
             vector_add(size, 1, o->centre, scaled + at);
     }
     if (o->whitening)
-        product_double(0, count, o->features, o->size, scaled, o->whitening, features);
+        product_narrowed(observer->room, 0, count, o->features, o->size, scaled, o->whitening, features);
 }
 
 void observe_reals(Observer *observer, int count, const double *rows, double *features) {
@@ -82,7 +89,8 @@ VECTORISED void observe_backward(Observer *observer, int count, const double *va
     const Observation *o = observer->observation;
     const size_t size = o->size, n = count;
     if (o->whitening)
-        product_double(0, count, o->size, o->features, feature_adjoint, observer->unwhitening, observer->by_sample);
+        product_narrowed(observer->room, 0, count, o->size, o->features, feature_adjoint, observer->unwhitening,
+                         observer->by_sample);
     else
         memcpy(observer->by_sample, feature_adjoint, n * size * sizeof *adjoint);
     for (size_t at = 0; o->gaps && at < n * size; at += size)

@@ -4,9 +4,13 @@
 #include "base/random.h"
 #include "data/observation.h"
 
-/* Work space for batches of up to `capacity` snapshots. */
+/* Work space for batches of up to `capacity` snapshots. Unless `precision` is fp64, the centred and scaled readings may
+ * be whitened in fp32. */
 typedef struct Observer Observer;
-Observer *observer_create(Arena *arena, const Observation *observation, int capacity);
+Observer *observer_create(Arena *arena, const Observation *observation, Precision precision, int capacity);
+
+/* The operations that whitening a snapshot takes, or carrying its adjoint back. */
+double observer_flops(const Observation *observation);
 
 /* features[count][features] from selected rows[count][size]. */
 void observe_reals(Observer *observer, int count, const double *rows, double *features);

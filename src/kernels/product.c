@@ -6,7 +6,24 @@
 #include <libxsmm.h>
 #endif
 
+#include "base/numeric.h"
+#include "kernels/convert.h"
 #include "kernels/packed.h"
+
+void product_narrowed(float *room, unsigned flags, int m, int n, int k, const double *a, const double *b, double *c) {
+    enum { WORTH_CONVERTING = 48 };
+    if (!room || min_int(m, min_int(n, k)) < WORTH_CONVERTING) {
+        product_double(flags, m, n, k, a, b, c);
+        return;
+    }
+    float *left = room, *right = left + (size_t)m * k, *result = right + (size_t)k * n;
+    narrow_float((size_t)m * k, a, left);
+    narrow_float((size_t)k * n, b, right);
+    if (flags & ACCUMULATE)
+        narrow_float((size_t)m * n, c, result);
+    product_float(flags, m, n, k, left, right, result);
+    widen_float((size_t)m * n, result, c);
+}
 
 int product_use_one_thread(void) {
     const int threads = openblas_get_num_threads();

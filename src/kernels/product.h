@@ -10,6 +10,10 @@ enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, ACCUMULATE = 4 };
 void product_float(unsigned flags, int m, int n, int k, const float *a, const float *b, float *c);
 void product_double(unsigned flags, int m, int n, int k, const double *a, const double *b, double *c);
 
+/* The same for doubles of order one that need only single precision, which is twice as fast on large matrices. `room`
+ * holds as many floats as the three matrices have entries; if it is NULL, the product is in double precision. */
+void product_narrowed(float *room, unsigned flags, int m, int n, int k, const double *a, const double *b, double *c);
+
 /* Ranks fill the cores, so BLAS must not start threads of its own. Returns the former number of threads. */
 int product_use_one_thread(void);
 

@@ -28,9 +28,8 @@ void basis_evaluate(const Basis *basis, Sites sites, double *values) {
     for (int first = 0; first < sites.count; first += BLOCK) {
         const int points = min_int(BLOCK, sites.count - first);
         for (int p = 0; p < points; p++) {
-            for (int c = 0; c < basis->centre_count; c++)
-                kernel_jets(&basis->kernel, sites.points[first + p], basis->centres[c], &table, stride,
-                            translates + p * width + c);
+            kernel_jets(&basis->kernel, sites.points[first + p], basis->centre_count, basis->centres, &table, stride,
+                        translates + p * width);
             translates[p * width + basis->centre_count] = 1;
         }
         for (int j = 0; j < table.count; j++)

@@ -12,7 +12,9 @@ typedef struct {
     double nugget, nugget_length[MAX_AXES];
 } Kernel;
 
-double kernel_value(const Kernel *kernel, Point a, Point b);
+/* values[count]: the correlations between `point` and each of the centres. */
+void kernel_values(const Kernel *kernel, Point point, int count, const Point *centres, double *values);
 
-/* Writes the jets of the correlation between `point` and `centre`, by `point`, to jets[0], jets[stride], ... */
-void kernel_jets(const Kernel *kernel, Point point, Point centre, const JetTable *table, size_t stride, double *jets);
+/* Their jets by `point`, into jets[table->count][stride]. */
+void kernel_jets(const Kernel *kernel, Point point, int count, const Point *centres, const JetTable *table,
+                 size_t stride, double *jets);

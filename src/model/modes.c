@@ -85,8 +85,7 @@ Modes modes_create(Arena *arena, const Kernel *kernel, Places sensors, double se
             if (pivot < 0)
                 break;
             double *row = modes.values + (size_t)count * n;
-            for (int i = 0; i < n; i++)
-                row[i] = kernel_value(kernel, all.points[i], all.points[pivot]);
+            kernel_values(kernel, all.points[pivot], n, all.points, row);
             for (int j = 0; j < count; j++)
                 vector_add(n, -modes.values[(size_t)j * n + pivot], modes.values + (size_t)j * n, row);
             vector_affine(n, 1 / sqrt(left[pivot]), 0, row, row);

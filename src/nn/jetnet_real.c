@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/activation.h"
+#include "kernels/convert.h"
 #include "kernels/isa.h"
 #include "kernels/product.h"
 #include "nn/layer_copy.h"

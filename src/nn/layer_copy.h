@@ -32,6 +32,3 @@ void REAL_NAME(layer_backward)(const Layers *layers, int layer, int rows, const 
 /* Gathers the layer's gradient, given its input and the adjoint of its output. */
 void REAL_NAME(layer_gather)(const Layers *layers, int layer, int rows, int biased, const real *in,
                              const real *adjoint);
-
-void REAL_NAME(narrow)(size_t count, const double *from, real *to);
-void REAL_NAME(widen)(size_t count, const real *from, double *to);

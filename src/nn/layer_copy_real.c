@@ -1,19 +1,8 @@
 #include "nn/layer_copy.h"
 
+#include "kernels/convert.h"
 #include "kernels/isa.h"
 #include "kernels/product.h"
-
-VECTORISED void REAL_NAME(narrow)(size_t count, const double *from, real *to) {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        to[i] = (real)from[i];
-}
-
-VECTORISED void REAL_NAME(widen)(size_t count, const real *from, double *to) {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        to[i] = from[i];
-}
 
 VECTORISED static void transpose(int rows, int columns, const real *restrict from, real *restrict to) {
     enum { BLOCK = 8 };

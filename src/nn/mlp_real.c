@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "kernels/activation.h"
+#include "kernels/convert.h"
 #include "kernels/isa.h"
 #include "nn/layer_copy.h"
 

@@ -19,7 +19,7 @@ Status contest_create(Arena *arena, const Model *model, unsigned physics, int gr
     Contest *contest = *created = NEW(arena, Contest, 1);
     *contest = (Contest){model, group, shard, *observation, .error = error, .say = 1, .capacity = capacity};
     contest->seconds = seconds;
-    contest->observer = observer_create(arena, &contest->observation, capacity);
+    contest->observer = observer_create(arena, &contest->observation, train->precision, capacity);
     Readout *readouts = NULL;
     const int count = readouts_of_sensors(arena, problem, &observation->columns->sensors, &readouts);
     for (int p = 0; p < COUNT_OF(contest->plans); p++)
@@ -29,7 +29,7 @@ Status contest_create(Arena *arena, const Model *model, unsigned physics, int gr
     const Stream stream = {.seed = train->seed, .group = group, .purpose = PURPOSE_CRITIC_WEIGHTS};
     contest->critic = critic_create(arena, train, (int)features, problem->groups[group].critic_width, stream);
     if (train->moment_weight > 0)
-        contest->moments = moments_create(arena, &contest->observation, PIECE);
+        contest->moments = moments_create(arena, &contest->observation, train->precision, PIECE);
     contest->rows = NEW(arena, double, (size_t)observation->columns->all *capacity);
     contest->fakes = NEW(arena, double, features *capacity);
     contest->reals = NEW(arena, double, features *capacity);

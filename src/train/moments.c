@@ -3,11 +3,15 @@
 #include "kernels/product.h"
 #include "kernels/vector.h"
 
-Moments *moments_create(Arena *arena, const Observation *observation, int capacity) {
+Moments *moments_create(Arena *arena, const Observation *observation, Precision precision, int capacity) {
     const size_t size = observation->features, count = size + size * size;
     Moments *moments = NEW(arena, Moments, 1);
-    *moments = (Moments){observation, count, NEW(arena, double, count), NEW(arena, double, count + 1),
-                         NEW(arena, double, 2 * size * capacity)};
+    *moments = (Moments){observation,
+                         count,
+                         NEW(arena, double, count),
+                         NEW(arena, double, count + 1),
+                         NEW(arena, double, 2 * size * capacity),
+                         precision == PRECISION_FP64 ? NULL : NEW(arena, float, size *(size + 2 * (size_t)capacity))};
     return moments;
 }
 
@@ -23,9 +27,9 @@ void moments_apply(Moments *moments, int count, const double *fakes, const doubl
         moments->sums[moments->count] += weight[i] > 0;
         vector_affine(size, 1, 0, moments->mismatch, pull + (size_t)i * size);
     }
-    product_double(TRANSPOSE_A | ACCUMULATE, size, size, count, moments->centred, moments->centred,
-                   moments->sums + size);
-    product_double(ACCUMULATE, count, size, size, moments->centred, moments->mismatch + size, pull);
+    product_narrowed(moments->room, TRANSPOSE_A | ACCUMULATE, size, size, count, moments->centred, moments->centred,
+                     moments->sums + size);
+    product_narrowed(moments->room, ACCUMULATE, count, size, size, moments->centred, moments->mismatch + size, pull);
     for (int i = 0; i < count; i++)
         vector_add(size, 2 * factor * weight[i], pull + (size_t)i * size, adjoint + (size_t)i * size);
 }
@@ -39,6 +43,10 @@ void moments_update(Moments *moments) {
         vector_add(size * size, -fresh, moments->observation->target, moments->mismatch + size);
     }
     vector_fill(count + 1, 0, moments->sums);
+}
+
+double moments_flops(const Moments *moments) {
+    return 4.0 * (double)moments->count;
 }
 
 double moments_loss(const Moments *moments) {

@@ -12,9 +12,10 @@ typedef struct {
     double *mismatch; /* a running mean: [features] for the mean, then [features][features] */
     double *sums;     /* of this step's fakes: the same, then their number */
     double *centred;
+    float *room; /* for products in fp32 */
 } Moments;
 
-Moments *moments_create(Arena *arena, const Observation *observation, int capacity);
+Moments *moments_create(Arena *arena, const Observation *observation, Precision precision, int capacity);
 
 /* Counts fakes[count][features] in this step's sums, and adds factor * weight * (the term's derivative by each fake)
  * to adjoint[count][features]. A fake of weight 0 is left out. */
@@ -23,5 +24,8 @@ void moments_apply(Moments *moments, int count, const double *fakes, const doubl
 
 /* Ends a step, once the sums are reduced over the group's ranks: moves the mismatch towards that of these fakes. */
 void moments_update(Moments *moments);
+
+/* The operations that moments_apply() takes for each fake. */
+double moments_flops(const Moments *moments);
 
 double moments_loss(const Moments *moments);

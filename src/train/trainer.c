@@ -243,9 +243,12 @@ static void weigh(Trainer *trainer) {
         const Plan *plan = contest->plans[problem->train.physics];
         const double numbers =
             (double)contest->critic->weights->count + (contest->moments ? (double)contest->moments->count : 0);
+        const double observing = observer_flops(&contest->observation);
         work->flops +=
             (double)contest->shard->slots.count *
-            sample_flops(&problem->train, plan_flops(plan), critic_flops(problem, g, contest->observation.features));
+            (sample_flops(&problem->train, plan_flops(plan), critic_flops(problem, g, contest->observation.features)) +
+             observing * (2 * problem->train.critic_steps - problem->train.share_fakes + 2) +
+             (contest->moments ? moments_flops(contest->moments) : 0));
         work->other_bytes += plan_bytes(plan) + 64 * numbers + 40.0 * contest->capacity * contest->observation.size;
         largest[0] = fmax(largest[0], numbers);
     }

@@ -70,7 +70,7 @@ static void add_gaps(Contest *contest) {
     observation->precision = NEW(arena, double, (size * size));
     for (size_t i = 0; i < size * size; i++)
         observation->precision[i] = i / size == i % size ? 2 : 0.2;
-    contest->observer = observer_create(arena, observation, contest->capacity);
+    contest->observer = observer_create(arena, observation, PRECISION_FP64, contest->capacity);
     contest->rows[1] = contest->rows[size] = contest->rows[size + 2] = NAN;
 }
 

@@ -4,6 +4,7 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "kernels/packed.h"
+#include "kernels/product.h"
 #include "support/gradient.h"
 #include "support/harness.h"
 
@@ -116,8 +117,21 @@ START_TEST(a_row_depends_on_itself_alone) {
 }
 END_TEST
 
+START_TEST(narrowed_products_follow_double_precision) {
+    const unsigned flags = _i;
+    const int m = pick(_i, 0, 48, 90), n = pick(_i, 1, 48, 90), k = pick(_i, 2, 48, 90);
+    const double *a = normal_numbers(1, m * k), *b = normal_numbers(2, k * n);
+    double *exact = normal_numbers(3, m * n), *narrowed = normal_numbers(3, m * n);
+    product_double(flags, m, n, k, a, b, exact);
+    product_narrowed(NEW(arena, float, m *k + k * n + m * n), flags, m, n, k, a, b, narrowed);
+    for (int i = 0; i < m * n; i++)
+        ck_assert_double_eq_tol(narrowed[i], exact[i], 3e-5);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, products_match_double_precision, 0, KINDS * TRIALS);
     tcase_add_loop_test(tests, gathered_gradients_match_double_precision, 0, KINDS * TRIALS);
     tcase_add_loop_test(tests, a_row_depends_on_itself_alone, 0, KINDS * 4);
+    tcase_add_loop_test(tests, narrowed_products_follow_double_precision, 0, 2 * ACCUMULATE);
 }
