@@ -6,6 +6,7 @@
 #include "base/numeric.h"
 #include "data/reader.h"
 #include "data/synthetic.h"
+#include "kernels/vector.h"
 #include "problem/limits.h"
 
 static Status read_synthetic(const Dataset *dataset, Context *context, Range rows, double *values) {
@@ -50,57 +51,61 @@ static bool is_customary_fill(double value) {
     return false;
 }
 
-/* Whether no other reading in a column comes even a tenth of the way to `value`. */
-static bool stands_alone(const double *column, int64_t rows, int stride, double value) {
-    bool others = false;
-    for (const double *reading = column; reading < column + rows * stride; reading += stride) {
-        if (isnan(*reading) || is_customary_fill(*reading))
-            continue;
-        if (*reading / value > 0.1)
-            return false;
-        others = true;
-    }
-    /* With nothing to compare, 999 may well be a reading and -999 hardly. */
-    return others || value < 0;
+/* [columns][2]: each column's largest reading and largest negated one on any rank, customary fills apart. */
+static double *extremes_of(Arena *arena, const Context *context, int64_t rows, int columns, const double *values) {
+    double *extremes = NEW(arena, double, 2 * (size_t)columns);
+    vector_fill(2 * (size_t)columns, -INFINITY, extremes);
+    for (const double *row = values; row < values + rows * columns; row += columns)
+        for (size_t c = 0; c < (size_t)columns; c++)
+            for (int side = 0; side < 2; side++) {
+                const double value = side ? -row[c] : row[c];
+                if (value > extremes[2 * c + side] && !is_customary_fill(value))
+                    extremes[2 * c + side] = value;
+            }
+    MPI_Allreduce(MPI_IN_PLACE, extremes, 2 * columns, MPI_DOUBLE, MPI_MAX, context->comm);
+    return extremes;
 }
 
-static Status validate(Arena *arena, const Dataset *dataset, Range rows, const double *values, Error *error) {
+/* Whether no other reading in a column comes even a tenth of the way to `value`. */
+static bool stands_alone(const double extremes[2], double value) {
+    /* With nothing to compare, 999 may well be a reading and -999 hardly. */
+    return extremes[0] == -INFINITY ? value < 0 : extremes[value < 0] <= 0.1 * fabs(value);
+}
+
+static Status validate(Arena *arena, Context *context, const Dataset *dataset, Range rows, const double *values) {
     const Problem *problem = dataset->reader->problem;
     const Group *group = &problem->groups[dataset->reader->group];
     const int columns = dataset->sensors.count;
-    bool *positive = NEW(arena, bool, columns), *trusted = NEW(arena, bool, columns);
+    const bool declared = !group->data || !isnan(group->data->fill_value);
+    const double *extremes = declared ? NULL : extremes_of(arena, context, rows.count, columns, values);
+    bool *positive = NEW(arena, bool, columns);
     for (int c = 0; c < columns; c++) {
         const int symbol = dataset->sensors.symbol[c];
         positive[c] = problem->symbols[symbol].positive && group->sensor_noise[symbol] == 0;
-        trusted[c] = !group->data || !isnan(group->data->fill_value);
     }
     for (int64_t row = 0; row < rows.count; row++)
         for (int c = 0; c < columns; c++) {
             const double value = values[row * columns + c];
             const char *cause = NULL;
-            if (!trusted[c] && is_customary_fill(value)) {
-                trusted[c] = true;
-                if (stands_alone(values + c, rows.count, columns, value))
-                    cause = "looks like a mark for a gap; give it as the group's 'fill_value', or give another number "
-                            "there if this is a real reading";
-            }
+            if (extremes && is_customary_fill(value) && stands_alone(extremes + 2 * (size_t)c, value))
+                cause = "looks like a mark for a gap; give it as the group's 'fill_value', or give another number "
+                        "there if this is a real reading";
             if (fabs(value) > 1e150)
                 cause = "is infinite or too large to be a reading; correct it, or mark the gap with NaN";
             else if (!cause && positive[c] && value <= 0)
                 cause = "is not above zero, though its field is declared positive; correct it, or declare the group's "
                         "'sensor_noise' or 'fill_value'";
             if (cause)
-                return BAD_INPUT(error, "%s: the value %g %s",
+                return BAD_INPUT(&context->error, "%s: the value %g %s",
                                  dataset->reader->locate(arena, dataset, rows.first + row, c), value, cause);
         }
     return STATUS_OK;
 }
 
 Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values) {
-    Status status = dataset->reader->read(dataset, context, rows, values);
+    TRY(context_agree(context, dataset->reader->read(dataset, context, rows, values)));
     Arena *arena = arena_create();
-    if (status == STATUS_OK)
-        status = validate(arena, dataset, rows, values, &context->error);
+    const Status status = validate(arena, context, dataset, rows, values);
     arena_destroy(arena);
     return context_agree(context, status);
 }

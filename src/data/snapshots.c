@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "io/decimal.h"
 #include "io/files.h"
 #include "io/table.h"
 
@@ -52,8 +53,8 @@ static char *print_row(const Snapshots *set, const double *values, char *text) {
         for (int i = 0; i < field->count; i++, values++) {
             if (text > start)
                 *text++ = ',';
-            text += field->single ? snprintf(text, CELL_BYTES, "%.9g", (float)*values)
-                                  : snprintf(text, CELL_BYTES, "%.17g", *values);
+            text = field->single ? decimal_print_float((float)*values, text)
+                                 : text + snprintf(text, CELL_BYTES, "%.17g", *values);
         }
     *text++ = '\n';
     return text;

@@ -11,6 +11,10 @@
 
 enum { EXACT_DIGITS = 19, MAX_DIGITS = 800 };
 
+/* The powers of ten that a double holds exactly. */
+static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                              1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
 static bool is_digit(char c) {
     return (unsigned char)(c - '0') < 10;
 }
@@ -33,8 +37,6 @@ static bool parse_word(const char *text, const char *end, bool has_sign, double 
 
 /* digits * 10^exponent, or NaN where one operation on exact operands cannot give it correctly rounded. */
 static double scale_exactly(uint64_t digits, int exponent) {
-    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     const int size = abs(exponent);
     if (digits < (uint64_t)1 << DBL_MANT_DIG && size <= 22)
         return exponent < 0 ? (double)digits / tens[size] : (double)digits * tens[size];
@@ -129,4 +131,36 @@ const char *decimal_text(Arena *arena, double value) {
             break;
     }
     return arena_format(arena, "%s", text);
+}
+
+char *decimal_print_float(float value, char *text) {
+    enum { DIGITS = 9 };
+    const double size = fabsf(value);
+    if (!(size > 1e-13 && size < 1e8))
+        return text + snprintf(text, DECIMAL_FLOAT_BYTES, "%.9g", value);
+    /* From the binary exponent comes the decimal one, or one less. */
+    int exponent = (int)floor(ilogb(size) * 0.30102999566398120);
+    exponent += rint(size * tens[DIGITS - 1 - exponent]) >= tens[DIGITS];
+    uint32_t whole = (uint32_t)rint(size * tens[DIGITS - 1 - exponent]);
+    char digits[DIGITS];
+    for (int i = DIGITS - 1; i >= 0; i--, whole /= 10)
+        digits[i] = (char)('0' + whole % 10);
+    int count = DIGITS;
+    while (digits[count - 1] == '0')
+        count--;
+
+    const int before_point = exponent < -4 ? 1 : exponent + 1;
+    if (value < 0)
+        *text++ = '-';
+    for (int i = min_int(before_point - 1, 0); i < max_int(count, before_point); i++) {
+        if (i == before_point)
+            *text++ = '.';
+        *text++ = (char)(i < 0 ? '0' : digits[i]);
+    }
+    if (exponent < -4) {
+        const char tail[] = {'e', '-', (char)('0' - exponent / 10), (char)('0' - exponent % 10)};
+        memcpy(text, tail, sizeof tail);
+        text += sizeof tail;
+    }
+    return text;
 }

@@ -17,3 +17,7 @@ bool decimal_is_ambiguous(const char *text, size_t length);
 
 /* The shortest text that reads back as `value`. */
 const char *decimal_text(Arena *arena, double value);
+
+/* Writes nine digits as "%.9g" does, several times as fast, and returns their end. The text is not terminated. */
+enum { DECIMAL_FLOAT_BYTES = 16 };
+char *decimal_print_float(float value, char *text);

@@ -57,6 +57,7 @@ START_TEST(names_what_is_wrong_with_the_readings) {
         {"B,Écluse\n1,2\n1,9999\n1,2\n1,9999\n1,2\n1,9999\n", "fill_value"},
         {"B,Écluse\n1,2\n0,2\n", "declared positive"},
         {"B,Écluse\n1,2\n1,-9999\n", "fill_value"},
+        {"B,Écluse\n1,9999\n1,9999\n1,9999\n1,2\n1,2\n1,2\n", "fill_value"}, /* all of one rank's rows */
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_unreadable(run_with(cases[i][0], SENSORS, ""), cases[i][1]);

@@ -1,4 +1,6 @@
 #include <math.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +45,30 @@ START_TEST(takes_the_usual_spellings) {
 }
 END_TEST
 
+static void assert_printed(float value) {
+    char own[DECIMAL_FLOAT_BYTES + 1], expected[DECIMAL_FLOAT_BYTES];
+    *decimal_print_float(value, own) = 0;
+    snprintf(expected, sizeof expected, "%.9g", value);
+    if (strcmp(own, expected) != 0)
+        ck_abort_msg("%s, not %s", own, expected);
+}
+
+START_TEST(prints_floats_as_printf_does) {
+    for (uint64_t bits = 0; bits <= UINT32_MAX; bits += 40009) {
+        float value;
+        memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
+        assert_printed(value);
+    }
+    for (int exponent = -16; exponent < 12; exponent++) {
+        const float power = (float)pow(10, exponent);
+        assert_printed(power), assert_printed(nextafterf(power, 0)), assert_printed(-nextafterf(power, INFINITY));
+        assert_printed(2.5F * power), assert_printed(ldexpf(1, 3 * exponent));
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, rounds_as_strtod_does);
     tcase_add_test(tests, takes_the_usual_spellings);
+    tcase_add_test(tests, prints_floats_as_printf_does);
 }
