@@ -12,15 +12,12 @@ static void announce(const Run *run) {
     const Context *context = run->context;
     const TrainSettings *train = &run->problem->train;
     char kernels[128];
-    product_describe(train->precision == PRECISION_BF16, kernels, sizeof kernels);
+    product_describe(train->precision, kernels, sizeof kernels);
     context_notice(context, "recipe %s, physics %s, batch %d, noise dimension %d; %d rank%s with %s",
                    train->recipe == RECIPE_PAPER ? "paper" : "fast", physics[train->physics], train->batch,
                    train->noise_dim, context->ranks, context->ranks == 1 ? "" : "s", kernels);
-    if (train->precision == PRECISION_BF16 && packed_bf16_support() == BF16_NONE)
-        context_notice(context, "this processor or build has no bf16 instructions; using fp32");
-    else if (train->precision == PRECISION_BF16 && !packed_fits(train->width))
-        context_notice(context, "bf16 serves widths of %d to %d; the generators are using fp32", PACKED_SMALLEST,
-                       PACKED_LARGEST);
+    if (train->precision == PRECISION_BF16 && packed_kind(PRECISION_BF16) == packed_kind(PRECISION_FP32))
+        context_notice(context, "bf16 matrix products are not available here; using fp32");
     const Findings findings = trainer_findings(run->trainer);
     for (int i = 0; i < findings.count; i++)
         context_notice(context, "warning: %s", findings.warnings[i]);

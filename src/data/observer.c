@@ -14,7 +14,7 @@ struct Observer {
     double *unwhitening; /* the whitening, transposed */
     double *by_sensor, *by_sample;
     Filler *filler;
-    float *room;
+    float *room; /* for products in fp32 */
 };
 
 Observer *observer_create(Arena *arena, const Observation *observation, Precision precision, int capacity) {

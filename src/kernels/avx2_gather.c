@@ -12,7 +12,9 @@ AVX2 static void pack_columns(int rows, int columns, const float *x, float *pane
         for (int left = 0; left < columns; left += COLUMNS) {
             float *to = panels + (size_t)left * rows + r * COLUMNS;
             _mm256_store_ps(to, load_some(x + r * columns + left, columns - left));
-            _mm256_store_ps(to + LANES, load_some(x + r * columns + left + LANES, columns - left - LANES));
+            _mm256_store_ps(to + LANES, left + LANES < columns
+                                            ? load_some(x + r * columns + left + LANES, columns - left - LANES)
+                                            : _mm256_setzero_ps());
         }
 }
 

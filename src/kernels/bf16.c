@@ -1,5 +1,6 @@
 /* Products whose operands are rounded to bf16 and whose sums are floats. A word holds two terms of a sum, which one
- * instruction multiplies and adds. The emulation differs from the native code in that instruction alone. */
+ * instruction multiplies and adds. The emulation differs from the native code in that instruction alone, which also
+ * takes subnormal numbers as zero. */
 #include <stdint.h>
 #include <string.h>
 
@@ -35,7 +36,7 @@ static size_t padded(int count) {
     return (size_t)((count + LANES - 1) / LANES | 1) * LANES;
 }
 
-/* To the nearest, in the upper half of the word. */
+/* To the nearest, ties away from zero, in the upper half of the word. A NaN made by arithmetic stays one. */
 INLINE uint32_t rounded(float x) {
     uint32_t bits;
     memcpy(&bits, &x, sizeof bits);

@@ -22,7 +22,11 @@
 #define INLINE static inline __attribute__((always_inline))
 
 /* Before a loop of a few turns whose arrays should live in registers. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
 
 /* What the processor offers and this build can use. */
 bool isa_has_avx2(void);

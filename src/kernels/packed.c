@@ -1,24 +1,33 @@
 #include "kernels/packed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/isa.h"
 
-Bf16Support packed_bf16_support(void) {
-    return getenv("PIGAN_EMULATE_BF16") ? BF16_EMULATED : isa_has_bf16() ? BF16_NATIVE : BF16_NONE;
+static bool is_asked_for(const char *kind) {
+    const char *asked = getenv("PIGAN_PRODUCT");
+    return asked && strcmp(asked, kind) == 0;
 }
 
-Packed *packed_create(Arena *arena, bool bf16, int inputs, int outputs) {
-    if (!packed_fits(inputs) || !packed_fits(outputs))
+PackedKind packed_kind(Precision precision) {
+    if (precision == PRECISION_FP64 || is_asked_for("libraries"))
+        return PACKED_NONE;
+    if (precision == PRECISION_BF16 && is_asked_for("emulated-bf16"))
+        return PACKED_EMULATED_BF16;
+    if (precision == PRECISION_BF16 && isa_has_bf16())
+        return PACKED_BF16;
+    return isa_has_spare_adders() ? PACKED_WINOGRAD : PACKED_NONE;
+}
+
+static bool fits(int side) {
+    return side >= PACKED_SMALLEST && side <= PACKED_LARGEST;
+}
+
+Packed *packed_create(Arena *arena, Precision precision, int inputs, int outputs) {
+    const PackedKind kind = packed_kind(precision);
+    if (kind == PACKED_NONE || !fits(inputs) || !fits(outputs))
         return NULL;
-    const Bf16Support support = bf16 ? packed_bf16_support() : BF16_NONE;
-    if (support != BF16_NONE)
-        return bf16_create(arena, support == BF16_NATIVE, inputs, outputs);
-    return isa_has_spare_adders() ? winograd_create(arena, inputs, outputs) : NULL;
-}
-
-const char *packed_name(bool bf16) {
-    if (bf16 && packed_bf16_support() != BF16_NONE)
-        return packed_bf16_support() == BF16_NATIVE ? "bf16" : "emulated bf16";
-    return isa_has_spare_adders() ? "Winograd's product" : NULL;
+    return kind == PACKED_WINOGRAD ? winograd_create(arena, inputs, outputs)
+                                   : bf16_create(arena, kind == PACKED_BF16, inputs, outputs);
 }

@@ -4,13 +4,10 @@
 #include <stdbool.h>
 
 #include "base/arena.h"
+#include "kernels/precision.h"
 
 /* Both sides of a packed matrix lie in this range: smaller ones gain nothing, and larger ones leave the cache. */
 enum { PACKED_SMALLEST = 48, PACKED_LARGEST = 512 };
-
-static inline bool packed_fits(int side) {
-    return side >= PACKED_SMALLEST && side <= PACKED_LARGEST;
-}
 
 typedef struct Packed Packed;
 struct Packed {
@@ -26,16 +23,14 @@ struct Packed {
     int inputs, outputs;
 };
 
-/* The fastest kind for this processor, in bf16 if that is asked for and available; NULL if product_float() is. */
-Packed *packed_create(Arena *arena, bool bf16, int inputs, int outputs);
+typedef enum { PACKED_NONE, PACKED_WINOGRAD, PACKED_BF16, PACKED_EMULATED_BF16 } PackedKind;
 
-typedef enum { BF16_NONE, BF16_EMULATED, BF16_NATIVE } Bf16Support;
+/* The fastest kind that this processor has for the precision. The variable PIGAN_PRODUCT may ask for `libraries` or
+ * `emulated-bf16` instead. */
+PackedKind packed_kind(Precision precision);
 
-/* Emulation rounds as the processors do, slowly. Setting PIGAN_EMULATE_BF16 asks for it. */
-Bf16Support packed_bf16_support(void);
-
-/* The kind that packed_create() gives, for the log; NULL if none. */
-const char *packed_name(bool bf16);
+/* Of that kind; NULL if there is none or the size is out of range, and then product_float() serves. */
+Packed *packed_create(Arena *arena, Precision precision, int inputs, int outputs);
 
 /* The kinds. Each returns NULL if this processor or build cannot run it. */
 Packed *winograd_create(Arena *arena, int inputs, int outputs);

@@ -35,12 +35,16 @@ void product_restore_threads(int threads) {
     openblas_set_num_threads(threads);
 }
 
-void product_describe(bool bf16, char *text, int size) {
-    const char *packed = packed_name(bf16);
+void product_describe(Precision precision, char *text, int size) {
+    static const char *const kinds[] = {
+        [PACKED_WINOGRAD] = "Winograd's product", [PACKED_BF16] = "bf16", [PACKED_EMULATED_BF16] = "emulated bf16"};
+    const PackedKind kind = packed_kind(precision);
+    char own[64] = "";
+    if (kind != PACKED_NONE)
+        snprintf(own, sizeof own, "%s for widths of %d to %d, else ", kinds[kind], PACKED_SMALLEST, PACKED_LARGEST);
 #ifdef PIGAN_XSMM
-    snprintf(text, size, "%s%sLIBXSMM (%s) and OpenBLAS (%s)", packed ? packed : "", packed ? ", " : "",
-             libxsmm_get_target_arch(), openblas_get_corename());
+    snprintf(text, size, "%sLIBXSMM (%s) and OpenBLAS (%s)", own, libxsmm_get_target_arch(), openblas_get_corename());
 #else
-    snprintf(text, size, "%s%sOpenBLAS (%s)", packed ? packed : "", packed ? " and " : "", openblas_get_corename());
+    snprintf(text, size, "%sOpenBLAS (%s)", own, openblas_get_corename());
 #endif
 }

@@ -1,7 +1,7 @@
 /* The matrix product: LIBXSMM for small shapes where it is installed, and otherwise OpenBLAS. */
 #pragma once
 
-#include <stdbool.h>
+#include "kernels/precision.h"
 
 /* C = A B by default. */
 enum { TRANSPOSE_A = 1, TRANSPOSE_B = 2, ACCUMULATE = 4 };
@@ -21,4 +21,4 @@ int product_use_one_thread(void);
 void product_restore_threads(int threads);
 
 /* Names the libraries and kernels in use, for the log. */
-void product_describe(bool bf16, char *text, int size);
+void product_describe(Precision precision, char *text, int size);

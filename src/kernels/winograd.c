@@ -2,7 +2,8 @@
  * to a row and to a column and so cost next to nothing. It trades a multiplication for two additions. Taking half of
  * the terms this way keeps a processor's adders busy beside its multipliers, and passes the multipliers' peak.
  *
- * The sums lose accuracy unless a and b are alike in size, so each row and the matrix are scaled by powers of two. */
+ * The sums lose accuracy unless a and b are alike in size, so each row of a and each column of b is scaled by a power
+ * of two. */
 #include <math.h>
 
 #include "base/numeric.h"
@@ -15,11 +16,13 @@
 /* Of each CHUNK of terms, 0 pairs with 1 and 2 with 3; the rest are plain. */
 enum { CHUNK = 8 };
 
+/* The rows of a panel that come before the scaled matrix: the columns' own terms, negated, and their units. */
+enum { OWN, UNIT, HEAD };
+
 typedef struct {
     Packed base;
     int chunks;
-    float unit;    /* of the scaled matrix */
-    float *panels; /* for each COLUMNS: their own terms, negated, and then [chunks * CHUNK][COLUMNS] */
+    float *panels; /* of [HEAD + chunks * CHUNK][COLUMNS] */
 } Winograd;
 
 /* Up to BLOCK scaled rows of the left operand. */
@@ -29,7 +32,7 @@ typedef struct {
 } Block;
 
 static size_t panel_size(const Winograd *matrix) {
-    return (size_t)(1 + matrix->chunks * CHUNK) * COLUMNS;
+    return (size_t)(HEAD + matrix->chunks * CHUNK) * COLUMNS;
 }
 
 /* The powers of two at or below the magnitudes, and 0 for subnormal numbers. */
@@ -57,25 +60,30 @@ AVX2 INLINE __m128 units_of(int count, const float *const row[ROWS]) {
     return _mm_max_ps(_mm_max_ps(half[0], half[1]), _mm_max_ps(half[2], half[3]));
 }
 
-AVX2 INLINE __m128 scales_for(__m128 units) {
-    return _mm_and_ps(_mm_set1_ps(1) / units, _mm_cmpgt_ps(units, _mm_setzero_ps()));
+AVX2 INLINE __m256 scales_for(__m256 units) {
+    return _mm256_and_ps(_mm256_set1_ps(1) / units, _mm256_cmp_ps(units, _mm256_setzero_ps(), _CMP_GT_OQ));
 }
 
 AVX2 static void set(Packed *packed, const float *from) {
-    Winograd *matrix = (Winograd *)packed;
-    const __m128 units = units_of(packed->inputs * packed->outputs, (const float *[]){from, from, from, from});
-    const __m256 scale = _mm256_broadcastss_ps(scales_for(units));
-    matrix->unit = units[0];
+    const Winograd *matrix = (const Winograd *)packed;
+    const size_t inputs = packed->inputs;
     for (int column = 0; column < packed->outputs; column += LANES) {
-        float *own = matrix->panels + column / COLUMNS * panel_size(matrix) + column % COLUMNS, *to = own + COLUMNS;
-        for (size_t k = 0; k < (size_t)packed->inputs; k++)
-            _mm256_store_ps(to + k * COLUMNS,
-                            scale * load_some(from + k * packed->outputs + column, packed->outputs - column));
-        __m256 sum = _mm256_setzero_ps();
-        for (int chunk = 0; chunk < matrix->chunks; chunk++, to += (size_t)CHUNK * COLUMNS)
-            for (size_t k = 0; k < CHUNK / 2; k += 2)
-                sum -= _mm256_load_ps(to + k * COLUMNS) * _mm256_load_ps(to + (k + 1) * COLUMNS);
-        _mm256_store_ps(own, sum);
+        float *head = matrix->panels + column / COLUMNS * panel_size(matrix) + column % COLUMNS;
+        float *to = head + (size_t)HEAD * COLUMNS;
+        __m256 units = _mm256_setzero_ps(), own = _mm256_setzero_ps();
+        for (size_t k = 0; k < inputs; k++) {
+            const __m256 terms = load_some(from + k * packed->outputs + column, packed->outputs - column);
+            units = _mm256_max_ps(units, exponents(terms));
+            _mm256_store_ps(to + k * COLUMNS, terms);
+        }
+        const __m256 scales = scales_for(units);
+        for (size_t k = 0; k < inputs; k++)
+            _mm256_store_ps(to + k * COLUMNS, scales * _mm256_load_ps(to + k * COLUMNS));
+        for (size_t first = 0; first < inputs; first += CHUNK)
+            for (size_t k = first; k < first + CHUNK / 2; k += 2)
+                own -= _mm256_load_ps(to + k * COLUMNS) * _mm256_load_ps(to + (k + 1) * COLUMNS);
+        _mm256_store_ps(head + (size_t)OWN * COLUMNS, own);
+        _mm256_store_ps(head + (size_t)UNIT * COLUMNS, units);
     }
 }
 
@@ -88,8 +96,8 @@ AVX2 static void pack_rows(const Winograd *matrix, int rows, const float *in, Bl
         for (int r = first; r < first + ROWS; r++)
             row[r] = in + (size_t)min_int(r, rows - 1) * inputs;
         const __m128 units = units_of(inputs, row + first);
-        _mm_storeu_ps(scales + first, scales_for(units));
-        _mm_storeu_ps(block->unit + first, units * matrix->unit);
+        _mm_storeu_ps(scales + first, _mm256_castps256_ps128(scales_for(_mm256_set_m128(units, units))));
+        _mm_storeu_ps(block->unit + first, units);
     }
     for (int first = 0; first < rows; first += ROWS) {
         __m128 own[ROWS] = {0};
@@ -131,9 +139,10 @@ AVX2 INLINE void tile(const Block *block, int first, int chunks, const float *pa
     for (int r = 0; r < ROWS; r++) {
         UNROLLED
         for (size_t v = 0; v < VECTORS; v++)
-            sums[r][v] = _mm256_load_ps(panel + v * LANES) - _mm256_set1_ps(block->own[first + r]);
+            sums[r][v] =
+                _mm256_load_ps(panel + (size_t)OWN * COLUMNS + v * LANES) - _mm256_set1_ps(block->own[first + r]);
     }
-    const float *a = block->terms + (size_t)first * chunks * CHUNK, *b = panel + COLUMNS;
+    const float *a = block->terms + (size_t)first * chunks * CHUNK, *b = panel + (size_t)HEAD * COLUMNS;
     for (int chunk = 0; chunk < chunks; chunk++, a += (size_t)ROWS * CHUNK, b += (size_t)CHUNK * COLUMNS) {
         UNROLLED
         for (size_t k = 0; k < CHUNK / 2; k += 2) {
@@ -146,9 +155,10 @@ AVX2 INLINE void tile(const Block *block, int first, int chunks, const float *pa
     for (int r = 0; r < ROWS; r++) {
         const float *addend = bias + (first + r < biased ? 0 : COLUMNS);
         UNROLLED
-        for (size_t v = 0; v < VECTORS; v++)
-            _mm256_storeu_ps(out + r * stride + v * LANES,
-                             sums[r][v] * _mm256_set1_ps(block->unit[first + r]) + _mm256_loadu_ps(addend + v * LANES));
+        for (size_t v = 0; v < VECTORS; v++) {
+            const __m256 unit = block->unit[first + r] * _mm256_load_ps(panel + (size_t)UNIT * COLUMNS + v * LANES);
+            _mm256_storeu_ps(out + r * stride + v * LANES, sums[r][v] * unit + _mm256_loadu_ps(addend + v * LANES));
+        }
     }
 }
 

@@ -32,7 +32,7 @@ VECTORISED static void profile(KernelKind kind, double share, int count, const d
         for (int i = 0; i < count; i++)
             r[i] = sqrt(2 * nu * q[i]);
     for (int i = 0; i < count; i++)
-        r[i] = r[i] < NEGLIGIBLE ? r[i] : NEGLIGIBLE;
+        r[i] = r[i] > NEGLIGIBLE ? NEGLIGIBLE : r[i];
     vector_affine(count, -1, 0, r, decay);
     vector_exp(count, decay, decay);
     for (int order = 0; order < orders; order++, share *= -nu) {
@@ -76,13 +76,15 @@ VECTORISED static void add_term(KernelKind kind, const double *length, double sh
 
 void kernel_jets(const Kernel *kernel, Point point, int count, const Point *centres, const JetTable *table,
                  size_t stride, double *jets) {
-    for (int first = 0; first < count; first += CHUNK, centres += CHUNK, jets += CHUNK) {
+    for (int first = 0; first < count; first += CHUNK) {
         const int some = min_int(CHUNK, count - first);
         for (int j = 0; j < table->count; j++)
-            vector_fill(some, 0, jets + j * stride);
-        add_term(kernel->kind, kernel->length, 1 - kernel->nugget, point, some, centres, table, stride, jets);
+            vector_fill(some, 0, jets + j * stride + first);
+        add_term(kernel->kind, kernel->length, 1 - kernel->nugget, point, some, centres + first, table, stride,
+                 jets + first);
         if (kernel->nugget > 0)
-            add_term(KERNEL_SE, kernel->nugget_length, kernel->nugget, point, some, centres, table, stride, jets);
+            add_term(KERNEL_SE, kernel->nugget_length, kernel->nugget, point, some, centres + first, table, stride,
+                     jets + first);
     }
 }
 

@@ -43,13 +43,13 @@ static Source *create_latent(Arena *arena, Model *model, int symbol, const Bluep
     const TrainSettings *train = &problem->train;
     if (train->generator == GENERATOR_POINTWISE && problem->symbols[symbol].kind == SYMBOL_FIELD) {
         const Shape shape = {problem->domain.dimension + train->noise_dim, train->width, train->depth, 1,
-                             train->precision};
+                             model->precision};
         return pointwise_create(arena, model->weights, &problem->domain, shape, train->whiten ? blueprint->offset : 0,
                                 train->whiten ? blueprint->scale : 1, stream);
     }
     model->noise_dim = max_int(model->noise_dim, blueprint->noise_first + blueprint->noise_count);
     model->noise_dim = max_int(model->noise_dim, blueprint->detail_first + blueprint->modes.count - blueprint->learnt);
-    return separable_create(arena, model->weights, blueprint, train->precision, stream);
+    return separable_create(arena, model->weights, blueprint, model->precision, stream);
 }
 
 static Status add_symbol(Arena *arena, Model *model, int symbol, Error *error) {
@@ -95,15 +95,25 @@ Model *model_empty(Arena *arena, const Problem *problem, Physics physics, const 
     return model;
 }
 
-Status model_create(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error) {
+static Status create(Arena *arena, const Problem *problem, Precision precision, Archive *design, Model **model,
+                     Error *error) {
     *model = model_empty(arena, problem, problem->train.physics, problem->mesh);
     (*model)->design = design;
+    (*model)->precision = precision;
     (*model)->noise_dim = problem->train.noise_dim;
     for (int s = 0; s < problem->symbol_count; s++) {
         TRY(add_symbol(arena, *model, s, error));
         (*model)->first_weight[s + 1] = (*model)->weights->count;
     }
     return STATUS_OK;
+}
+
+Status model_create(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error) {
+    return create(arena, problem, without_bf16(problem->train.precision), design, model, error);
+}
+
+Status model_create_trainee(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error) {
+    return create(arena, problem, problem->train.precision, design, model, error);
 }
 
 Model *model_view(Arena *arena, const Model *model, Physics physics) {
@@ -131,7 +141,6 @@ static Status rebuild(Arena *arena, Archive *archive, const char *path, Model **
     Problem *problem = NULL;
     TRY(problem_parse(arena, text, path, NULL, 0, &problem, error));
     problem_close(arena, problem);
-    problem->train.precision = without_bf16(problem->train.precision); /* the same paths on any processor */
     TRY(model_create(arena, problem, archive, model, error));
     Weights *weights = (*model)->weights;
     weights->version++;

@@ -21,6 +21,7 @@ typedef struct {
     size_t *first_weight; /* [symbol + 1]: where each symbol's weights start */
     unsigned pinned;      /* a bit for each side on which the unknown's source meets the condition by construction */
     Array late; /* [generators][weights]: late generators, oldest first, for the paper's protocol; may be empty */
+    Precision precision; /* of the generators */
 } Model;
 
 /* A model with no sources yet. It has a mesh if nodes[0] > 0. */
@@ -28,6 +29,9 @@ Model *model_empty(Arena *arena, const Problem *problem, Physics physics, const 
 
 /* A model with starting weights, for a problem whose settings are all resolved. It keeps `design`. */
 Status model_create(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error);
+
+/* The same, but in bf16 if the run asks for it. Other models use fp32 then, and so give the same paths anywhere. */
+Status model_create_trainee(Arena *arena, const Problem *problem, Archive *design, Model **model, Error *error);
 
 /* The synthetic truth, as a model without weights whose fields are exact at the synthetic sensors. */
 Status model_create_truth(Arena *arena, const Problem *problem, Model **created, Error *error);

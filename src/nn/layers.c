@@ -41,9 +41,9 @@ Layers *layers_create(Arena *arena, Weights *weights, Shape shape, Stream stream
         arrays->transposed = arena_alloc(arena, entries, size);
         arrays->gradient = arena_alloc(arena, entries + outputs, size);
         /* The first and last layers meet the user's units, in which rounding to a row's largest entry could be ruin. */
-        if (shape.precision != PRECISION_FP64 && l > 0 && l < shape.depth) {
-            arrays->packed = packed_create(arena, shape.precision == PRECISION_BF16, inputs, outputs);
-            arrays->packed_transposed = packed_create(arena, shape.precision == PRECISION_BF16, outputs, inputs);
+        if (l > 0 && l < shape.depth) {
+            arrays->packed = packed_create(arena, shape.precision, inputs, outputs);
+            arrays->packed_transposed = packed_create(arena, shape.precision, outputs, inputs);
         }
     }
     weights->version++;

@@ -3,12 +3,13 @@
 
 #include <stdbool.h>
 
+#include "kernels/precision.h"
+
 typedef enum { RECIPE_FAST, RECIPE_PAPER } Recipe;
 typedef enum { PHYSICS_AUTO, PHYSICS_INDUCED, PHYSICS_SOLVER, PHYSICS_NONE } Physics;
 typedef enum { GENERATOR_SEPARABLE, GENERATOR_POINTWISE } GeneratorKind;
 typedef enum { LOSS_WGAN_GP, LOSS_VANILLA } LossKind;
 typedef enum { ACTIVATION_TANH, ACTIVATION_LEAKY_RELU, ACTIVATION_SILU /* generators only */ } Activation;
-typedef enum { PRECISION_FP32, PRECISION_BF16, PRECISION_FP64 } Precision;
 typedef enum { DECAY_NONE, DECAY_COSINE } Decay;
 
 /* A value marked "auto" is 0, written `auto`, until it has been derived from the data. */

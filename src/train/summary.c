@@ -57,7 +57,7 @@ static json_t *memory(const Run *run) {
 static json_t *describe(Arena *arena, const Run *run, const Outcome *outcome) {
     const Timing *timing = &run->timing;
     char kernels[128];
-    product_describe(run->problem->train.precision == PRECISION_BF16, kernels, sizeof kernels);
+    product_describe(run->problem->train.precision, kernels, sizeof kernels);
     json_t *summary =
         json_pack("{sisssbsisi}", "format", SUMMARY_FORMAT, "version", PIGAN_VERSION, "finished", outcome != NULL,
                   "steps", trainer_steps_done(run->trainer), "ranks", (int)timing->ranks);

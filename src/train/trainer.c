@@ -200,7 +200,7 @@ static Status create_players(Trainer *trainer, const Setup *setup) {
     Arena *arena = trainer->arena;
     Error *error = &trainer->context->error;
     const Problem *problem = trainer->problem;
-    TRY(model_create(arena, problem, trainer->derived, &trainer->model, error));
+    TRY(model_create_trainee(arena, problem, trainer->derived, &trainer->model, error));
     TRY(model_create(arena, problem, trainer->derived, &trainer->result, error));
     const int planned = (int)archive_number(trainer->derived, "derived/planned_steps", problem->train.steps);
     archive_put_number(trainer->derived, "derived/planned_steps", planned);

@@ -25,10 +25,12 @@ holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 # A model trained in bf16 gives the same paths wherever it is sampled.
 half=(one.yaml --set train.steps=20 --set train.precision=bf16 --set train.width=64)
 expect 0 "$pigan" train "${half[@]}" --out half
-if grep -qw avx512_bf16 /proc/cpuinfo; then says stderr 'with bf16|no bf16'; else says stderr 'no bf16 .* using fp32'; fi
-expect 0 env PIGAN_EMULATE_BF16=1 "$pigan" train "${half[@]}" --out emulated
+says stderr 'with bf16 for|bf16 .* not available here; using fp32'
+expect 0 env PIGAN_PRODUCT=emulated-bf16 "$pigan" train "${half[@]}" --out emulated
 holds emulated/summary.json '.kernels | startswith("emulated bf16")'
-expect 0 env PIGAN_EMULATE_BF16=1 "$pigan" sample emulated --out there.csv --paths 5 --grid 5
+! cmp -s <(h5dump -d weights half/model.h5 | tail -n +2) <(h5dump -d weights emulated/model.h5 | tail -n +2) ||
+    holds half/summary.json '.kernels | startswith("bf16")'
+expect 0 env PIGAN_PRODUCT=emulated-bf16 "$pigan" sample emulated --out there.csv --paths 5 --grid 5
 expect 0 "$pigan" sample emulated --out here.csv --paths 5 --grid 5
 cmp there.csv here.csv || fail "sampling depends on bf16"
 

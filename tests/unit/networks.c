@@ -104,10 +104,10 @@ static void jet_errors(Precision precision, double errors[4]) {
 START_TEST(wide_layers_follow_double) {
     double single[4], half[4];
     jet_errors(PRECISION_FP32, single);
-    if (packed_bf16_support() == BF16_NONE)
-        setenv("PIGAN_EMULATE_BF16", "1", 1);
+    if (packed_kind(PRECISION_BF16) != PACKED_BF16)
+        setenv("PIGAN_PRODUCT", "emulated-bf16", 1);
     jet_errors(PRECISION_BF16, half);
-    unsetenv("PIGAN_EMULATE_BF16");
+    unsetenv("PIGAN_PRODUCT");
     for (int i = 0; i < 4; i++) {
         ck_assert_double_lt(single[i], 3e-6);
         ck_assert_double_lt(half[i], 0.015);

@@ -56,28 +56,35 @@ static void assert_sum(const Trial *trial, float value, double start, int count,
         ck_abort_msg("%.9g, not %.9g", value, sum);
 }
 
-/* Rows differ in size by twenty powers of ten, and one is zero; each must be as accurate as if it stood alone. */
+/* Scales each row or column of x[rows][columns] by a power of ten, and the middle one by zero. Returns the scales. */
+static const double *spread_sizes(int seed, int rows, int columns, bool by_row, float *x) {
+    const int count = by_row ? rows : columns;
+    double *scales = NEW(arena, double, count);
+    for (int i = 0; i < count; i++)
+        scales[i] = i == count / 2 ? 0 : pow(10, pick(seed, 10 + 2 * i + by_row, -9, 9));
+    for (int i = 0; i < rows * columns; i++)
+        x[i] *= (float)scales[by_row ? i / columns : i % columns];
+    return scales;
+}
+
+/* Each entry must be as accurate as if its row and column stood alone. */
 START_TEST(products_match_double_precision) {
     const Trial trial = trial_create(_i);
     if (!trial.packed)
         return;
     const int rows = trial.rows, inputs = trial.inputs, outputs = trial.outputs, biased = rows / 3;
-    const double size = pow(10, pick(trial.seed, 3, -4, 4));
-    const float *matrix = floats(1, inputs * outputs, size), *bias = floats(2, outputs, size);
-    float *in = floats(3, rows * inputs, 1), *out = floats(4, rows * outputs, 1);
-    double *scales = NEW(arena, double, rows);
-    for (int i = 0; i < rows * inputs; i++) {
-        const int row = i / inputs;
-        scales[row] = row == rows / 2 ? 0 : pow(10, pick(trial.seed, 10 + row, -12, 8));
-        in[i] *= (float)scales[row];
-    }
+    const float *bias = floats(2, outputs, 1);
+    float *matrix = floats(1, inputs * outputs, 1), *in = floats(3, rows * inputs, 1),
+          *out = floats(4, rows * outputs, 1);
+    const double *row_sizes = spread_sizes(trial.seed, rows, inputs, true, in);
+    const double *column_sizes = spread_sizes(trial.seed, inputs, outputs, false, matrix);
     trial.packed->set(trial.packed, floats(5, inputs * outputs, 7));
     trial.packed->set(trial.packed, matrix);
     trial.packed->apply(trial.packed, rows, in, biased, bias, out);
     for (int r = 0; r < rows; r++)
         for (int c = 0; c < outputs; c++)
             assert_sum(&trial, out[r * outputs + c], r < biased ? bias[c] : 0, inputs, in + (size_t)r * inputs, 1,
-                       matrix + c, outputs, scales[r] * size);
+                       matrix + c, outputs, row_sizes[r] * column_sizes[c]);
     const size_t end = (size_t)rows * outputs;
     ck_assert_mem_eq(out + end, floats(4, rows * outputs, 1) + end, GUARD * sizeof *out);
 }
