@@ -32,8 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const bool texts = size % 2;
     const TableRequest request = {
         arena_format(arena, "/proc/self/fd/%d", file), 2, (const char *[]){"a", "é"}, texts, DECIMAL_AUTO, !texts};
+    /* The whole message, since others quote the file's own words. */
     if (read_all(arena, &context, &request) != STATUS_OK &&
-        strstr(context.error.text, "has changed since the run began"))
+        strcmp(context.error.text, arena_format(arena, "%s: this has changed since the run began", request.path)) == 0)
         abort();
     arena_destroy(arena);
     close(file);
