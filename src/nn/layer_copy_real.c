@@ -48,6 +48,25 @@ VECTORISED void REAL_NAME(layers_flush)(const Layers *layers) {
     }
 }
 
+/* Sums the lanes by halves. A simd reduction adds them one by one, which takes longer than the products. */
+INLINE real dot(size_t count, const real *a, const real *b) {
+    enum { LANES = 16 };
+    real sums[LANES] = {0}, rest = 0;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+#pragma omp simd
+        for (int l = 0; l < LANES; l++)
+            sums[l] += a[i + l] * b[i + l];
+    for (; i < count; i++)
+        rest += a[i] * b[i];
+    UNROLLED
+    for (int half = LANES / 2; half > 0; half /= 2)
+        UNROLLED
+        for (int l = 0; l < half; l++)
+            sums[l] += sums[l + half];
+    return sums[0] + rest;
+}
+
 VECTORISED void REAL_NAME(layer_forward)(const Layers *layers, int layer, int rows, int biased, const real *in,
                                          real *out) {
     const size_t inputs = layer_inputs(&layers->shape, layer), outputs = layer_outputs(&layers->shape, layer);
@@ -59,13 +78,8 @@ VECTORISED void REAL_NAME(layer_forward)(const Layers *layers, int layer, int ro
     }
     if (outputs > 1)
         REAL_NAME(product)(0, rows, (int)outputs, (int)inputs, in, matrix, out);
-    for (int r = 0; r < rows && outputs == 1; r++) {
-        real sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (size_t i = 0; i < inputs; i++)
-            sum += in[r * inputs + i] * matrix[i];
-        out[r] = sum;
-    }
+    for (int r = 0; r < rows && outputs == 1; r++)
+        out[r] = dot(inputs, in + r * inputs, matrix);
     for (int r = 0; r < biased; r++)
 #pragma omp simd
         for (size_t i = 0; i < outputs; i++)
