@@ -59,10 +59,10 @@ def peers(bench: Bench) -> Iterator[Row]:
     shapes = usual + [("forward", 64, 1000), ("forward", 200, 1000), ("forward", 128, 250)]
     for case, width, batch in shapes if bench.shrink == 1 else [("forward", 32, 100)]:
         settings = [PAPER, f"train.width={width}", f"train.critic_width={width}", f"train.batch={batch}"]
-        own = bench.steps(RUNS / f"paper/{case}.yaml", settings)
-        runs = {"fp32": own}
-        if has_bf16():
-            runs["bf16"] = bench.steps(RUNS / f"paper/{case}.yaml", [*settings, "train.precision=bf16"])
+        runs = {
+            precision: bench.steps(RUNS / f"paper/{case}.yaml", [*settings, f"train.precision={precision}"])
+            for precision in (("fp32", "bf16") if has_bf16() else ("fp32",))
+        }
         rivals = bench.peers if (case, width, batch) in usual else bench.peers[:1]
         times = {peer: peer_seconds(bench, peer, case, width, batch) for peer in rivals}
         for precision, run in runs.items():

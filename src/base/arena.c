@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -96,28 +94,4 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource) {
     Entry *entry = push(arena, 0);
     entry->release = release;
     entry->resource = resource;
-}
-
-static double memory_available(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    FILE *file = fopen("/proc/meminfo", "r");
-    if (file) {
-        static const char key[] = "MemAvailable:";
-        for (char line[128]; fgets(line, sizeof line, file);)
-            if (strncmp(line, key, sizeof key - 1) == 0)
-                bytes = 1024 * strtod(line + sizeof key - 1, NULL);
-        fclose(file);
-    }
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && (double)limit.rlim_cur < bytes)
-        bytes = (double)limit.rlim_cur;
-    return bytes;
-}
-
-Status memory_require(double bytes, const char *what, Error *error) {
-    const double available = memory_available();
-    if (bytes <= available)
-        return STATUS_OK;
-    return BAD_INPUT(error, "%s needs %.3g GB of memory and %.3g GB is available; make it smaller or use more nodes",
-                     what, bytes / 1e9, available / 1e9);
 }

@@ -31,6 +31,3 @@ char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(
 
 /* Calls release(resource) when the arena goes. */
 void arena_defer(Arena *arena, void (*release)(void *), void *resource);
-
-/* Bad input, naming `what`, unless `bytes` more fit in the memory that is available now. */
-Status memory_require(double bytes, const char *what, Error *error);

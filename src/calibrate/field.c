@@ -72,18 +72,25 @@ static Picks thin(const Study *study, Picks all, int most, int clustered) {
     return (Picks){most, picks};
 }
 
-static int ascending(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+/* Looks outwards from points[i] in order of x, as far as a nearer one may lie. At most 1. */
+static double nearest_distance(const Domain *domain, int count, const Point *points, int i) {
+    double nearest = 1;
+    for (int way = -1; way <= 1; way += 2)
+        for (int j = i + way; j >= 0 && j < count; j += way) {
+            if (fabs(points[j].x[0] - points[i].x[0]) > nearest * (domain->high[0] - domain->low[0]))
+                break;
+            nearest = fmin(nearest, distance(domain, points[i], points[j]));
+        }
+    return nearest;
 }
 
 static Likelihood empty_likelihood(const Study *study, Places places) {
+    Point *points = COPY(study->arena, Point, places.points, places.count);
+    qsort(points, places.count, sizeof *points, ascending); /* a point starts with its x */
     double *nearest = NEW(study->arena, double, places.count + 1);
-    vector_fill(places.count + 1, 1, nearest);
+    nearest[places.count] = 1;
     for (int i = 0; i < places.count; i++)
-        for (int j = 0; j < places.count; j++)
-            if (j != i)
-                nearest[i] = fmin(nearest[i], distance(&study->problem.domain, places.points[i], places.points[j]));
+        nearest[i] = nearest_distance(&study->problem.domain, places.count, points, i);
     qsort(nearest, places.count, sizeof *nearest, ascending);
     return (Likelihood){.spacing = fmax(nearest[places.count / 2], 1e-6), .closest = nearest[0]};
 }

@@ -7,6 +7,7 @@
 #include "kernels/dense.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
+#include "problem/limits.h"
 
 enum { MOST_LEARNT = 256, MOST_SEEN = 768, MOST_HIDDEN = 512 };
 
@@ -40,6 +41,14 @@ static int principal_axes(Arena *arena, const Modes *modes, size_t places, int f
     return kept;
 }
 
+/* So that the noise which all fields' learnt modes take stays within its limit. */
+static int most_learnt(const Problem *problem) {
+    int fields = 0;
+    for (int s = 0; s < problem->symbol_count; s++)
+        fields += problem->symbols[s].kind == SYMBOL_FIELD;
+    return min_int(MOST_LEARNT, MAX_NOISE_DIM / max_int(fields, 1));
+}
+
 void draft_modes(const Study *study, Arena *arena, int symbol) {
     Draft *draft = &study->drafts[symbol];
     Blueprint *blueprint = &draft->blueprint;
@@ -64,7 +73,7 @@ void draft_modes(const Study *study, Arena *arena, int symbol) {
     blueprint->modes = basis_mix(arena, &modes.basis, (int)count, mix);
     blueprint->local_from = seen;
     const bool helped = system_uses(&study->problem, &study->problem.system, symbol);
-    blueprint->learnt = min_int(seen + (helped ? min_int(hidden, study->witnesses) : 0), MOST_LEARNT);
+    blueprint->learnt = min_int(seen + (helped ? min_int(hidden, study->witnesses) : 0), most_learnt(&study->problem));
 
     draft->hidden = modes.hidden;
     draft->wanted = 0;

@@ -42,15 +42,15 @@ static Status write_fields(Arena *arena, const Fit *fit, const char *path, Error
     const Problem *problem = fit->problem;
     Point *points = NULL;
     const int nodes = problem_grid(arena, problem, problem->unknown, fit->mesh.nodes, &points);
-    Columns *fields = NEW(arena, Columns, problem->symbol_count);
+    OutputField *fields = NEW(arena, OutputField, problem->symbol_count);
     Trace *functions = NEW(arena, Trace, problem->symbol_count);
     int count = 0;
-    fields[0] = (Columns){.name = problem->symbols[problem->unknown].name, .count = nodes, .points = points};
+    fields[0] = (OutputField){.name = problem->symbols[problem->unknown].name, .count = nodes, .points = points};
     for (int s = 0; s < problem->symbol_count; s++)
         if (fit->unknowns.functions[s] && problem_is_spatial(problem, s)) {
             functions[count] = trace_create(arena, &fit->unknowns, s, nodes, points);
             trace_forward(&functions[count++]);
-            fields[count] = (Columns){.name = problem->symbols[s].name, .count = nodes, .points = points};
+            fields[count] = (OutputField){.name = problem->symbols[s].name, .count = nodes, .points = points};
         }
     Snapshots *sets = NEW(arena, Snapshots, problem->group_count);
     Solution *solutions = NEW(arena, Solution, problem->group_count);

@@ -70,7 +70,7 @@ Status command_sample(Arena *arena, Context *context, const SampleRequest *reque
     if (!out)
         return STATUS_OK;
     fprintf(out, "%s: %s%" PRId64 " paths of", request->path, summary ? "a summary of " : "", request->paths);
-    for (const Columns *field = sampler->fields; field < sampler->fields + sampler->field_count; field++)
+    for (const OutputField *field = sampler->fields; field < sampler->fields + sampler->field_count; field++)
         fprintf(out, "%s %s (%d point%s)", field > sampler->fields ? "," : "", field->name, field->count,
                 field->count > 1 ? "s" : "");
     fputc('\n', out);

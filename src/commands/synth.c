@@ -3,28 +3,28 @@
 #include "data/snapshots.h"
 #include "data/synthetic.h"
 
-/* Each batch sets the truth up anew, so batches are large. */
+/* Each batch tabulates the truth at the sensors anew, so batches are large. */
 enum { BATCH_NUMBERS = 1 << 22 };
 
 typedef struct {
-    const Problem *problem;
+    Synthetic *synthetic;
     int group;
 } Origin;
 
 static Status make_rows(void *state, Range rows, double *values, Error *error) {
     const Origin *origin = state;
-    return synthetic_read(origin->problem, origin->group, rows, values, error);
+    return synthetic_read(origin->synthetic, origin->group, rows, values, error);
 }
 
-static Snapshots snapshots_of(Arena *arena, const Problem *problem, int index) {
+static Snapshots snapshots_of(Arena *arena, const Problem *problem, Synthetic *synthetic, int index) {
     const Group *group = &problem->groups[index];
-    Columns *fields = NEW(arena, Columns, problem->symbol_count);
+    OutputField *fields = NEW(arena, OutputField, problem->symbol_count);
     int count = 0;
     for (int s = 0; s < problem->symbol_count; s++) {
         const Range columns = sensors_of(&group->synthetic, s);
         if (columns.count > 0)
-            fields[count++] =
-                (Columns){problem->symbols[s].name, (int)columns.count, group->synthetic.point + columns.first, false};
+            fields[count++] = (OutputField){problem->symbols[s].name, (int)columns.count,
+                                            group->synthetic.point + columns.first, false};
     }
     return (Snapshots){.inside = problem->group_count > 1 ? arena_format(arena, "/group%d", index) : "",
                        .field_count = count,
@@ -32,17 +32,18 @@ static Snapshots snapshots_of(Arena *arena, const Problem *problem, int index) {
                        .rows = group->snapshots,
                        .batch = min_int(group->snapshots, BATCH_NUMBERS / group->synthetic.count),
                        .make = make_rows,
-                       .state = COPY(arena, Origin, (&(Origin){problem, index}), 1)};
+                       .state = COPY(arena, Origin, (&(Origin){synthetic, index}), 1)};
 }
 
 Status command_synth(Arena *arena, Context *context, RunFile run, const char *path, FILE *out) {
     Problem *problem = NULL;
     TRY(problem_load(arena, context, run.path, run.overrides, run.override_count, &problem));
     Snapshots *sets = NEW(arena, Snapshots, problem->group_count);
+    Synthetic *synthetic = synthetic_create(arena, problem);
     int count = 0;
     for (int g = 0; g < problem->group_count; g++)
         if (!problem->groups[g].data)
-            sets[count++] = snapshots_of(arena, problem, g);
+            sets[count++] = snapshots_of(arena, problem, synthetic, g);
     if (count == 0)
         return BAD_INPUT(&context->error, "%s: no group has the key 'synthetic', so there is nothing to write",
                          run.path);

@@ -11,7 +11,7 @@
 
 static Status read_synthetic(const Dataset *dataset, Context *context, Range rows, double *values) {
     const Reader *reader = dataset->reader;
-    return synthetic_read(reader->problem, reader->group, rows, values, &context->error);
+    return synthetic_read(reader->state, reader->group, rows, values, &context->error);
 }
 
 static const char *locate_synthetic(Arena *arena, const Dataset *dataset, int64_t row, int column) {
@@ -19,10 +19,11 @@ static const char *locate_synthetic(Arena *arena, const Dataset *dataset, int64_
                         dataset->sensors.point[column].x[0]);
 }
 
-static Status open_group(Arena *arena, Context *context, const Problem *problem, int index, Dataset *dataset) {
+static Status open_group(Arena *arena, Context *context, const Problem *problem, Synthetic *synthetic, int index,
+                         Dataset *dataset) {
     const Group *group = &problem->groups[index];
     Reader *reader = NEW(arena, Reader, 1);
-    *reader = (Reader){problem, index, NULL, read_synthetic, locate_synthetic};
+    *reader = (Reader){problem, index, synthetic, read_synthetic, locate_synthetic};
     *dataset = (Dataset){arena_format(arena, "%s: groups.%d.synthetic", problem->path, index), group->snapshots,
                          group->synthetic, reader};
     if (!group->data)
@@ -36,8 +37,9 @@ static Status open_group(Arena *arena, Context *context, const Problem *problem,
 
 Status datasets_open(Arena *arena, Context *context, const Problem *problem, Dataset **datasets) {
     *datasets = NEW(arena, Dataset, problem->group_count);
+    Synthetic *synthetic = synthetic_create(arena, problem);
     for (int g = 0; g < problem->group_count; g++)
-        TRY(context_agree(context, open_group(arena, context, problem, g, &(*datasets)[g])));
+        TRY(context_agree(context, open_group(arena, context, problem, synthetic, g, &(*datasets)[g])));
     return STATUS_OK;
 }
 
@@ -72,12 +74,13 @@ static bool stands_alone(const double extremes[2], double value) {
     return extremes[0] == -INFINITY ? value < 0 : extremes[value < 0] <= 0.1 * fabs(value);
 }
 
-static Status validate(Arena *arena, Context *context, const Dataset *dataset, Range rows, const double *values) {
+static Status validate(Arena *arena, Context *context, const Dataset *dataset, Range rows, bool whole,
+                       const double *values) {
     const Problem *problem = dataset->reader->problem;
     const Group *group = &problem->groups[dataset->reader->group];
     const int columns = dataset->sensors.count;
     const bool declared = !group->data || !isnan(group->data->fill_value);
-    const double *extremes = declared ? NULL : extremes_of(arena, context, rows.count, columns, values);
+    const double *extremes = declared || !whole ? NULL : extremes_of(arena, context, rows.count, columns, values);
     bool *positive = NEW(arena, bool, columns);
     for (int c = 0; c < columns; c++) {
         const int symbol = dataset->sensors.symbol[c];
@@ -102,10 +105,18 @@ static Status validate(Arena *arena, Context *context, const Dataset *dataset, R
     return STATUS_OK;
 }
 
-Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values) {
+static Status read_valid(const Dataset *dataset, Context *context, Range rows, bool whole, double *values) {
     TRY(context_agree(context, dataset->reader->read(dataset, context, rows, values)));
     Arena *arena = arena_create();
-    const Status status = validate(arena, context, dataset, rows, values);
+    const Status status = validate(arena, context, dataset, rows, whole, values);
     arena_destroy(arena);
     return context_agree(context, status);
+}
+
+Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values) {
+    return read_valid(dataset, context, rows, true, values);
+}
+
+Status dataset_read_part(const Dataset *dataset, Context *context, Range rows, double *values) {
+    return read_valid(dataset, context, rows, false, values);
 }

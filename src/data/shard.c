@@ -17,7 +17,7 @@ Status shard_read(Arena *arena, Context *team, const Dataset *dataset, int64_t t
     const int64_t first = slots.first * total / batch, end = (slots.first + slots.count) * total;
     const Range rows = {first, slots.count > 0 ? (end + batch - 1) / batch - first : 0};
     const size_t count = (size_t)rows.count * dataset->sensors.count;
-    TRY(context_agree(team, memory_require(8.0 * (double)count, dataset->name, &team->error)));
+    TRY(context_require_memory(team, 8.0 * (double)count, dataset->name));
     Shard *shard = *created = NEW(arena, Shard, 1);
     *shard = (Shard){team,
                      total,

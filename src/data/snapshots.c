@@ -49,7 +49,7 @@ enum { CELL_BYTES = 26 };
 
 static char *print_row(const Snapshots *set, const double *values, char *text) {
     char *start = text;
-    for (const Columns *field = set->fields; field < set->fields + set->field_count; field++)
+    for (const OutputField *field = set->fields; field < set->fields + set->field_count; field++)
         for (int i = 0; i < field->count; i++, values++) {
             if (text > start)
                 *text++ = ',';
@@ -60,7 +60,7 @@ static char *print_row(const Snapshots *set, const double *values, char *text) {
     return text;
 }
 
-static const char *column_name(Arena *arena, const Columns *field, int index) {
+static const char *column_name(Arena *arena, const OutputField *field, int index) {
     return table_quote(arena, arena_format(arena, "%s_%d", field->name, index));
 }
 
@@ -121,7 +121,7 @@ static Status draft_sensors(Arena *arena, const char *path, int dimension, const
     FILE *file = NULL;
     TRY(start_table(arena, path, 0, &file, error));
     fprintf(file, "name,field,x%s,pigan_format\n", dimension > 1 ? ",y" : "");
-    for (const Columns *field = set->fields; field < set->fields + set->field_count; field++)
+    for (const OutputField *field = set->fields; field < set->fields + set->field_count; field++)
         for (int i = 0; i < field->count; i++) {
             Arena *scratch = arena_create();
             fprintf(file, "%s,%s", column_name(scratch, field, i), table_quote(scratch, field->name));

@@ -13,12 +13,12 @@ typedef struct {
     int count;
     const Point *points;
     bool single; /* written in single precision */
-} Columns;
+} OutputField;
 
 typedef struct {
     const char *inside; /* the HDF5 group; empty for the root */
     int field_count;
-    const Columns *fields;
+    const OutputField *fields;
     int64_t rows;
     int batch;
     /* Writes values[rows.count][all fields' columns], for at most `batch` rows. Not collective. */
@@ -50,7 +50,7 @@ typedef struct {
     bool plane;
 } FieldGroup;
 
-FieldGroup field_group_create(Netcdf *netcdf, const char *inside, int dimension, const Columns *field);
+FieldGroup field_group_create(Netcdf *netcdf, const char *inside, int dimension, const OutputField *field);
 
 /* Adds a variable over the points, or over [first][points] unless `first` is negative; see netcdf_variable(). */
 hid_t field_group_add(Netcdf *netcdf, FieldGroup field, const char *name, hid_t first, hid_t type,

@@ -10,7 +10,7 @@
 
 enum { STAGE_NUMBERS = 1 << 19 };
 
-FieldGroup field_group_create(Netcdf *netcdf, const char *inside, int dimension, const Columns *field) {
+FieldGroup field_group_create(Netcdf *netcdf, const char *inside, int dimension, const OutputField *field) {
     Arena *arena = arena_create();
     FieldGroup made = {netcdf_group(netcdf, arena_format(arena, "%s/%s", inside, field->name)), -1, dimension > 1};
     double *axes[MAX_AXES];
@@ -40,7 +40,7 @@ hid_t field_group_add(Netcdf *netcdf, FieldGroup field, const char *name, hid_t 
     return set;
 }
 
-static size_t row_bytes(const Columns *field) {
+static size_t row_bytes(const OutputField *field) {
     return field->count * (field->single ? sizeof(float) : sizeof(double));
 }
 
@@ -49,12 +49,12 @@ static Status lay_out(Arena *arena, const char *path, int dimension, const Snaps
                       Error *error) {
     double bytes = 0;
     for (const Snapshots *set = sets; set < sets + count; set++)
-        for (const Columns *field = set->fields; field < set->fields + set->field_count; field++)
+        for (const OutputField *field = set->fields; field < set->fields + set->field_count; field++)
             bytes += (double)set->rows * (double)row_bytes(field) + 32.0 * field->count + 16384;
     TRY(file_prepare(arena, path, bytes, error));
     Netcdf *netcdf = netcdf_create(path, "snapshots", SNAPSHOTS_FORMAT);
     for (const Snapshots *set = sets; set < sets + count; set++)
-        for (const Columns *field = set->fields; field < set->fields + set->field_count; field++) {
+        for (const OutputField *field = set->fields; field < set->fields + set->field_count; field++) {
             const FieldGroup group = field_group_create(netcdf, set->inside, dimension, field);
             const hid_t paths = netcdf_dimension(netcdf, group.group, "path", set->rows, NULL);
             const hid_t type = field->single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
@@ -81,7 +81,7 @@ static bool write_at(int file, const char *bytes, size_t size, int64_t offset) {
 static void stage_rows(const Snapshots *set, const double *values, int64_t count, char *const *stages, int64_t at) {
     for (int64_t row = at; row < at + count; row++)
         for (int f = 0; f < set->field_count; f++) {
-            const Columns *field = &set->fields[f];
+            const OutputField *field = &set->fields[f];
             float *singles = (float *)(stages[f] + row * row_bytes(field));
             if (field->single)
                 for (int i = 0; i < field->count; i++)

@@ -165,7 +165,7 @@ static void bridge_gaps(Arena *arena, const Survey *survey) {
 Status summary_create(Arena *arena, const Shard *shard, const Columns *columns, int unknown, const bool *independent,
                       Summary *summary) {
     const int size = shard->columns;
-    TRY(context_agree(shard->team, memory_require(48 * square(size), "the sensors' covariance", &shard->team->error)));
+    TRY(context_require_memory(shard->team, 48 * square(size), "the sensors' covariance"));
     double total = vector_sum(shard->owned * size, shard->values);
     context_sum(shard->team, &total, 1);
     const bool gaps = isnan(total);

@@ -10,11 +10,20 @@
 /* A share of a batch. */
 static const double MANY_UNRESOLVED = 0.03;
 
-static Status draw(Arena *arena, const Problem *problem, int g, Range rows, double *values, Error *error) {
+struct Synthetic {
+    Arena *arena;
+    const Problem *problem;
+    Model *truth;
+};
+
+Synthetic *synthetic_create(Arena *arena, const Problem *problem) {
+    return COPY(arena, Synthetic, (&(Synthetic){arena, problem, NULL}), 1);
+}
+
+static Status draw(Arena *arena, Model *truth, int g, Range rows, double *values, Error *error) {
+    const Problem *problem = truth->problem;
     const Group *group = &problem->groups[g];
     const Sensors *sensors = &group->synthetic;
-    Model *truth = NULL;
-    TRY(model_create_truth(arena, problem, &truth, error));
     model_truth_system(truth, &group->system);
     Readout *readouts = NULL;
     const int count = readouts_of_sensors(arena, problem, sensors, &readouts);
@@ -53,9 +62,15 @@ static Status draw(Arena *arena, const Problem *problem, int g, Range rows, doub
     return STATUS_OK;
 }
 
-Status synthetic_read(const Problem *problem, int group, Range rows, double *values, Error *error) {
+Status synthetic_read(Synthetic *synthetic, int group, Range rows, double *values, Error *error) {
+    if (rows.count == 0)
+        return STATUS_OK;
+    Model *truth = synthetic->truth;
+    if (!truth)
+        TRY(model_create_truth(synthetic->arena, synthetic->problem, &truth, error));
+    synthetic->truth = truth;
     Arena *scratch = arena_create();
-    const Status status = rows.count > 0 ? draw(scratch, problem, group, rows, values, error) : STATUS_OK;
+    const Status status = draw(scratch, truth, group, rows, values, error);
     arena_destroy(scratch);
     return status;
 }

@@ -22,7 +22,7 @@ struct Crew {
     double *question, *answers[TASK_DISMISS];           /* the other ranks make each answer at first use */
 };
 
-static Status create_experiments(Crew *crew) {
+static Status create_experiments(Crew *crew, bool takes_jacobian) {
     const int groups = crew->unknowns->problem->group_count, rank = crew->context->rank;
     double *costs = NEW(crew->arena, double, groups);
     for (int g = 0; g < groups; g++)
@@ -31,15 +31,19 @@ static Status create_experiments(Crew *crew) {
     for (int g = 0; g < groups; g++) {
         Range *hosts = &crew->hosts[g];
         hosts->count = crew->unknowns->has_networks ? hosts->count : 1;
-        if (rank >= hosts->first && rank < hosts->first + hosts->count)
-            TRY(experiment_create(crew->arena, crew->unknowns, crew->readings, g, &crew->mesh, &crew->experiments[g],
-                                  &crew->context->error));
+        if (rank < hosts->first || rank >= hosts->first + hosts->count)
+            continue;
+        Error *error = &crew->context->error;
+        TRY(experiment_create(crew->arena, crew->unknowns, crew->readings, g, &crew->mesh, &crew->experiments[g],
+                              error));
+        if (takes_jacobian)
+            TRY(experiment_reserve_jacobian(crew->arena, crew->experiments[g], error));
     }
     return STATUS_OK;
 }
 
 Status crew_create(Arena *arena, Context *context, const Unknowns *unknowns, const Readings *readings, const Mesh *mesh,
-                   Crew **crew) {
+                   bool takes_jacobian, Crew **crew) {
     const size_t groups = unknowns->problem->group_count, weights = unknowns->weights->count, rows = readings->count;
     const size_t fields = groups * mesh->count, penalty = weights + fields + rows + 1;
     *crew = NEW(arena, Crew, 1);
@@ -54,7 +58,7 @@ Status crew_create(Arena *arena, Context *context, const Unknowns *unknowns, con
                     .inputs = {[TASK_SOLVE] = weights, [TASK_GRADIENT] = rows, [TASK_PENALTY] = penalty},
                     .outputs = {rows, weights, rows * weights, fields, rows, penalty},
                     .question = NEW(arena, double, penalty)};
-    return context_agree(context, create_experiments(*crew));
+    return context_agree(context, create_experiments(*crew, takes_jacobian));
 }
 
 static Status solve(Experiment *experiment, double *misfits, Error *error) {

@@ -7,9 +7,9 @@
 
 typedef struct Crew Crew;
 
-/* Collective. */
+/* crew_jacobian() may be called only if `takes_jacobian`. Collective. */
 Status crew_create(Arena *arena, Context *context, const Unknowns *unknowns, const Readings *readings, const Mesh *mesh,
-                   Crew **crew);
+                   bool takes_jacobian, Crew **crew);
 
 /* On the other ranks: answers rank 0's calls until it calls crew_dismiss(). */
 void crew_serve(Crew *crew);

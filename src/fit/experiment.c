@@ -1,5 +1,6 @@
 #include "fit/experiment.h"
 
+#include "base/memory.h"
 #include "base/numeric.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
@@ -35,7 +36,7 @@ static void bind_inputs(Arena *arena, Experiment *experiment) {
                             law->adjoints[jet]};
 }
 
-static Status reserve_blocks(Arena *arena, Experiment *experiment, Error *error) {
+Status experiment_reserve_jacobian(Arena *arena, Experiment *experiment, Error *error) {
     const size_t rows = min_int(BLOCK_ROWS, experiment->count), weights = experiment->unknowns->weights->count;
     size_t points = 0;
     for (int t = 0; t < experiment->trace_count; t++)
@@ -71,7 +72,7 @@ Status experiment_create(Arena *arena, const Unknowns *unknowns, const Readings 
         else
             made->sensed[r] = trace_create(arena, unknowns, reading->symbol, 1, &reading->point);
     }
-    return reserve_blocks(arena, made, error);
+    return STATUS_OK;
 }
 
 Status experiment_solve(Experiment *experiment, Error *error) {

@@ -24,6 +24,9 @@ typedef struct {
 Status experiment_create(Arena *arena, const Unknowns *unknowns, const Readings *readings, int group, const Mesh *mesh,
                          Experiment **experiment, Error *error);
 
+/* Makes the room that experiment_jacobian() needs. */
+Status experiment_reserve_jacobian(Arena *arena, Experiment *experiment, Error *error);
+
 /* Solves for u. A failure names the group and the cause. */
 Status experiment_solve(Experiment *experiment, Error *error);
 

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "base/memory.h"
 #include "fit/fit.h"
 #include "pde/solver.h"
 
@@ -98,5 +99,5 @@ Status fit_create(Arena *arena, Context *context, Problem *problem, Fit *fit) {
     fit->mesh = mesh_of(&problem->domain, problem->mesh);
     TRY(context_agree(context, check_memory(fit, &context->error)));
     fit->unknowns = unknowns_create(arena, problem, &fit->readings);
-    return crew_create(arena, context, &fit->unknowns, &fit->readings, &fit->mesh, &fit->crew);
+    return crew_create(arena, context, &fit->unknowns, &fit->readings, &fit->mesh, fit->takes_jacobian, &fit->crew);
 }

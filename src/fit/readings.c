@@ -16,7 +16,7 @@ static Status read_moments(Arena *arena, Context *context, const Dataset *datase
     const size_t columns = dataset->sensors.count;
     const Range rows = range_share(dataset->rows, context->rank, context->ranks);
     const size_t size = rows.count * columns;
-    TRY(context_agree(context, memory_require(8.0 * (double)size, dataset->name, &context->error)));
+    TRY(context_require_memory(context, 8.0 * (double)size, dataset->name));
     double *values = NEW(arena, double, size), *sums = NEW(arena, double, 3 * columns);
     TRY(dataset_read(dataset, context, rows, values));
     *moments = (Moments){sums, sums + columns, sums + 2 * columns};

@@ -1,7 +1,6 @@
 #include "fit/ridge.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "kernels/dense.h"
@@ -12,6 +11,7 @@ struct Ridge {
     int rows, columns, size;
     double *scales;         /* [columns]: damping^(-1/2) */
     double *scaled;         /* [rows][columns]: B, the matrix with its columns scaled */
+    double *left, *change;  /* [rows], [columns] */
     double *factor, *spare; /* [size][size]; the first is the Cholesky factor of I + B'B, or of I + BB' */
 };
 
@@ -27,6 +27,8 @@ Ridge *ridge_create(Arena *arena, int rows, int columns) {
                      .size = (int)size,
                      .scales = NEW(arena, double, columns),
                      .scaled = NEW(arena, double, (size_t)rows *columns),
+                     .left = NEW(arena, double, rows),
+                     .change = NEW(arena, double, columns),
                      .factor = NEW(arena, double, size *size),
                      .spare = NEW(arena, double, size *size)};
     return ridge;
@@ -60,14 +62,28 @@ static void divide(const Ridge *ridge, double *x) {
     dense_substitute(ridge->size, ridge->factor, true, 1, x);
 }
 
+/* Forming the product squares the condition number. A second pass, on what the first left unexplained, wins the lost
+ * digits back, so that the order of a sum over ranks does not reach the step. */
 void ridge_solve(Ridge *ridge, const double *b, double *x) {
-    if (!is_tall(ridge)) {
-        b = memcpy(ridge->spare, b, ridge->rows * sizeof *b);
-        divide(ridge, ridge->spare);
+    const size_t rows = ridge->rows, columns = ridge->columns;
+    double *left = ridge->left, *change = ridge->change, *dual = ridge->spare;
+    vector_fill(columns, 0, x);
+    vector_fill(ridge->size, 0, dual);
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t r = 0; r < rows; r++)
+            left[r] = b[r] - vector_dot(columns, ridge->scaled + r * columns, x);
+        if (!is_tall(ridge)) {
+            vector_add(rows, -1, dual, left);
+            divide(ridge, left);
+            vector_add(rows, 1, left, dual);
+        }
+        product_double(0, 1, ridge->columns, ridge->rows, left, ridge->scaled, change);
+        if (is_tall(ridge)) {
+            vector_add(columns, -1, x, change);
+            divide(ridge, change);
+        }
+        vector_add(columns, 1, change, x);
     }
-    product_double(0, 1, ridge->columns, ridge->rows, b, ridge->scaled, x);
-    if (is_tall(ridge))
-        divide(ridge, x);
     for (int c = 0; c < ridge->columns; c++)
         x[c] *= ridge->scales[c];
 }

@@ -14,8 +14,7 @@ enum { FORMAT = 1, USER_BLOCK = 512, TEXT = -1 };
 /* The library insists on a name for a file in memory, and that no real file has it. */
 static const char NO_FILE[] = "/dev/null/archive";
 
-typedef struct Entry {
-    struct Entry *next;
+typedef struct {
     const char *name;
     int rows, columns; /* a text has TEXT rows, and its bytes as columns */
     size_t capacity;
@@ -24,31 +23,46 @@ typedef struct Entry {
 
 struct Archive {
     Arena *arena;
-    Entry *first;
+    int count;
+    Entry *entries; /* in order of name, so that equal archives make equal files */
 };
 
 static size_t entry_bytes(const Entry *entry) {
     return (size_t)entry->columns * (entry->rows == TEXT ? 1 : (size_t)entry->rows * sizeof(double));
 }
 
-static const Entry *find(const Archive *archive, const char *name) {
-    const Entry *entry = archive->first;
-    while (entry && strcmp(entry->name, name) != 0)
-        entry = entry->next;
+/* Where the entry of this name is, or would go. */
+static int place_of(const Archive *archive, const char *name) {
+    int low = 0, high = archive->count;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (strcmp(archive->entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Entry *find(const Archive *archive, const char *name) {
+    const int place = place_of(archive, name);
+    return place < archive->count && strcmp(archive->entries[place].name, name) == 0 ? &archive->entries[place] : NULL;
+}
+
+static Entry *insert(Archive *archive, const char *name) {
+    const int place = place_of(archive, name), count = archive->count++;
+    if ((count & (count - 1)) == 0)
+        archive->entries = arena_copy(archive->arena, archive->entries, count, 2 * (size_t)count + 1, sizeof(Entry));
+    Entry *entry = &archive->entries[place];
+    memmove(entry + 1, entry, (count - place) * sizeof *entry);
+    *entry = (Entry){.name = arena_format(archive->arena, "%s", name)};
     return entry;
 }
 
+/* The entry may move at the next call, but its data do not. */
 static Entry *put(Archive *archive, const char *name, int rows, int columns, const void *data) {
-    Entry **link = &archive->first;
-    /* In order of name, so that equal archives make equal files. */
-    while (*link && strcmp((*link)->name, name) < 0)
-        link = &(*link)->next;
-    if (!*link || strcmp((*link)->name, name) != 0) {
-        Entry *added = NEW(archive->arena, Entry, 1);
-        *added = (Entry){.next = *link, .name = arena_format(archive->arena, "%s", name)};
-        *link = added;
-    }
-    Entry *entry = *link;
+    Entry *entry = find(archive, name);
+    entry = entry ? entry : insert(archive, name);
     entry->rows = rows;
     entry->columns = columns;
     const size_t bytes = entry_bytes(entry);
@@ -66,7 +80,7 @@ static Entry *put(Archive *archive, const char *name, int rows, int columns, con
 
 Archive *archive_create(Arena *arena) {
     Archive *archive = NEW(arena, Archive, 1);
-    archive->arena = arena;
+    *archive = (Archive){arena, 0, NEW(arena, Entry, 1)};
     return archive;
 }
 
@@ -83,7 +97,7 @@ void archive_put_text(Archive *archive, const char *name, const char *text) {
 }
 
 void archive_merge(Archive *archive, const Archive *from, const char *prefix) {
-    for (const Entry *entry = from->first; entry; entry = entry->next)
+    for (const Entry *entry = from->entries; entry < from->entries + from->count; entry++)
         if (strncmp(entry->name, prefix, strlen(prefix)) == 0)
             put(archive, entry->name, entry->rows, entry->columns, entry->data);
 }
@@ -118,23 +132,20 @@ Status archive_fetch(const Archive *archive, const char *name, size_t count, dou
     return STATUS_OK;
 }
 
-void archive_broadcast(Archive *archive, const Context *context, int root) {
-    const Entry *next = context->rank == root ? archive->first : NULL;
-    for (;; next = next ? next->next : NULL) {
+void archive_broadcast(Archive *archive, const Context *context) {
+    int count = archive->count;
+    context_broadcast(context, &count, sizeof count);
+    for (int i = 0; i < count; i++) {
+        const Entry *own = context->rank == 0 ? &archive->entries[i] : NULL;
         int shape[3] = {0};
-        if (next)
-            shape[0] = (int)strlen(next->name) + 1, shape[1] = next->rows, shape[2] = next->columns;
-        MPI_Bcast(shape, 3, MPI_INT, root, context->comm);
-        if (shape[0] == 0)
-            return;
+        if (own)
+            shape[0] = (int)strlen(own->name) + 1, shape[1] = own->rows, shape[2] = own->columns;
+        context_broadcast(context, shape, sizeof shape);
         Arena *scratch = arena_create();
-        char *name = next ? COPY(scratch, char, next->name, shape[0]) : NEW(scratch, char, shape[0]);
-        MPI_Bcast(name, shape[0], MPI_CHAR, root, context->comm);
-        const Entry *entry = next ? next : put(archive, name, shape[1], shape[2], NULL);
-        if (entry->rows == TEXT)
-            MPI_Bcast(entry->data, entry->columns, MPI_CHAR, root, context->comm);
-        else
-            MPI_Bcast(entry->data, entry->rows * entry->columns, MPI_DOUBLE, root, context->comm);
+        char *name = own ? COPY(scratch, char, own->name, shape[0]) : NEW(scratch, char, shape[0]);
+        context_broadcast(context, name, shape[0]);
+        const Entry *entry = own ? own : put(archive, name, shape[1], shape[2], NULL);
+        context_broadcast(context, entry->data, entry_bytes(entry));
         arena_destroy(scratch);
     }
 }
@@ -180,7 +191,7 @@ static bool encode_entry(hid_t file, const Entry *entry) {
 static Status encode(Arena *arena, const Archive *archive, const char *path, const char *kind, Error *error) {
     hdf_silence(arena);
     const hid_t file = hdf_own(arena, H5Fcreate(NO_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, memory_access(arena)));
-    for (const Entry *entry = archive->first; entry; entry = entry->next)
+    for (const Entry *entry = archive->entries; entry < archive->entries + archive->count; entry++)
         if (!encode_entry(file, entry))
             return FAILURE(error, "%s: the HDF5 library cannot store the entry '%s'", path, entry->name);
     const bool ready = hdf_mark(arena, file, kind, FORMAT) && H5Fflush(file, H5F_SCOPE_GLOBAL) >= 0;
@@ -255,6 +266,6 @@ Status archive_read(Arena *arena, Context *context, const char *path, const char
     const Status status = context->rank == 0 ? decode(scratch, *archive, path, kind, &context->error) : STATUS_OK;
     arena_destroy(scratch);
     TRY(context_agree(context, status));
-    archive_broadcast(*archive, context, 0);
+    archive_broadcast(*archive, context);
     return STATUS_OK;
 }

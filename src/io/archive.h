@@ -35,8 +35,8 @@ const char *archive_text(const Archive *archive, const char *name);
 /* Copies an entry into `values`; bad input unless it is there and holds exactly `count` numbers. */
 Status archive_fetch(const Archive *archive, const char *name, size_t count, double *values, Error *error);
 
-/* Makes every rank's archive hold the entries of rank `root`'s, in place of any of the same names. Collective. */
-void archive_broadcast(Archive *archive, const Context *context, int root);
+/* Makes every rank's archive hold the entries of rank 0's, in place of any of the same names. Collective. */
+void archive_broadcast(Archive *archive, const Context *context);
 
 /* Writes rank 0's archive atomically, marked with `kind` ("model", "checkpoint"), the format version and a checksum.
  * On failure an earlier file at `path` is untouched. Collective. */

@@ -2,4 +2,4 @@
  * as in fp32. */
 #pragma once
 
-typedef enum { PRECISION_FP32, PRECISION_BF16, PRECISION_FP64 } Precision;
+typedef enum { PRECISION_FP32, PRECISION_BF16, PRECISION_FP64, PRECISION_AUTO /* a setting only */ } Precision;

@@ -80,7 +80,7 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
 
 Source *link_exp(Arena *arena, const Source *latent) {
     Link *link = NEW(arena, Link, 1);
-    *link = (Link){{bind}, .latent = latent};
+    *link = (Link){{bind, latent->row_bytes}, .latent = latent};
     return &link->base;
 }
 
@@ -135,7 +135,7 @@ Status link_pin(Arena *arena, const Problem *problem, const Source *latent, Sour
         factor = expr_multiply(graph, factor, expr_scale(graph, 2, away));
     }
     Link *link = NEW(arena, Link, 1);
-    *link = (Link){{bind}, latent, .pin = true};
+    *link = (Link){{bind, latent->row_bytes}, latent, .pin = true};
     TRY(compile_jets(arena, problem, lift, link->lift, error));
     TRY(compile_jets(arena, problem, factor, link->factor, error));
     *source = &link->base;

@@ -13,7 +13,7 @@ bool model_links_exp(const Problem *problem, int symbol) {
 }
 
 static Precision without_bf16(Precision precision) {
-    return precision == PRECISION_BF16 ? PRECISION_FP32 : precision;
+    return precision == PRECISION_FP64 ? PRECISION_FP64 : PRECISION_FP32;
 }
 
 /* Newton's method would not converge on a law rounded to bf16. */

@@ -1,6 +1,7 @@
 #include "model/modes.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -25,20 +26,37 @@ Places places_of_symbol(Arena *arena, const Problem *problem, int symbol, int co
     return places;
 }
 
+static int compare_places(const Point *a, const Point *b) {
+    return a->x[0] != b->x[0] ? ascending(a->x, b->x) : ascending(a->x + 1, b->x + 1);
+}
+
+static int by_place_then_address(const void *left, const void *right) {
+    const Point *a = *(const Point *const *)left, *b = *(const Point *const *)right;
+    const int order = compare_places(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
 Places places_of_sensors(Arena *arena, const Sensors *sensors, int groups, int symbol) {
-    int total = 0;
+    int total = 0, count = 0;
     for (int g = 0; g < groups; g++)
         total += sensors[g].count;
     Places places = {0, NEW(arena, Point, total)};
     for (int g = 0; g < groups; g++)
-        for (int s = 0; s < sensors[g].count; s++) {
-            const Point point = sensors[g].point[s];
-            bool wanted = sensors[g].symbol[s] == symbol;
-            for (int i = 0; wanted && i < places.count; i++)
-                wanted = places.points[i].x[0] != point.x[0] || places.points[i].x[1] != point.x[1];
-            if (wanted)
-                places.points[places.count++] = point;
-        }
+        for (int s = 0; s < sensors[g].count; s++)
+            if (sensors[g].symbol[s] == symbol)
+                places.points[count++] = sensors[g].point[s];
+    Arena *scratch = arena_create();
+    const Point **sorted = NEW(scratch, const Point *, count);
+    bool *repeated = NEW(scratch, bool, count);
+    for (int i = 0; i < count; i++)
+        sorted[i] = &places.points[i];
+    qsort(sorted, count, sizeof *sorted, by_place_then_address);
+    for (int i = 1; i < count; i++)
+        repeated[sorted[i] - places.points] = compare_places(sorted[i - 1], sorted[i]) == 0;
+    for (int i = 0; i < count; i++)
+        if (!repeated[i])
+            places.points[places.count++] = places.points[i];
+    arena_destroy(scratch);
     return places;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/numeric.h"
 #include "kernels/noise.h"
 #include "kernels/vector.h"
@@ -44,6 +45,8 @@ static Status bind_sources(Plan *plan, Arena *arena, Error *error) {
         if (!supply->first)
             continue;
         supply_settle(arena, supply, &problem->domain);
+        const double row_bytes = 16.0 * plan->capacity + (model->sources[s] ? model->sources[s]->row_bytes : 0);
+        TRY(memory_require(row_bytes * (double)supply->rows, "this model at so many points", error));
         supply_allocate(arena, supply, plan->capacity);
         plan->bytes += 16.0 * (double)supply->rows * plan->capacity;
         if (supply->rows == 0 || (plan->solved && s == problem->unknown))

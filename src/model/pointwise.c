@@ -80,6 +80,7 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
 Source *pointwise_create(Arena *arena, Weights *weights, const Domain *domain, Shape shape, double offset, double scale,
                          Stream stream) {
     Pointwise *source = NEW(arena, Pointwise, 1);
-    *source = (Pointwise){{bind}, *domain, layers_create(arena, weights, shape, stream), offset, scale};
+    *source =
+        (Pointwise){{bind, 8.0 * shape.width}, *domain, layers_create(arena, weights, shape, stream), offset, scale};
     return &source->base;
 }

@@ -180,7 +180,8 @@ static void hold_hidden(const Separable *source, size_t offset, int rows) {
 Source *separable_create(Arena *arena, Weights *weights, const Blueprint *blueprint, Precision precision,
                          Stream stream) {
     Separable *source = NEW(arena, Separable, 1);
-    *source = (Separable){.base = {bind}, *blueprint, weights};
+    const double tabulated = 1.0 + blueprint->shifts.count + blueprint->modes.count + blueprint->learnt;
+    *source = (Separable){.base = {bind, 8 * tabulated}, *blueprint, weights};
     source->shifts =
         add_weights(weights, blueprint->shifts.count, blueprint->start.columns ? blueprint->start.values : NULL);
     source->bias = add_weights(weights, blueprint->learnt, NULL);

@@ -1,5 +1,4 @@
-/* The unknown as the solver gives it: solved on the mesh, then interpolated to where it is wanted. Private to model/.
- */
+/* The unknown as the solver gives it: solved on the mesh, then interpolated to where it is wanted. */
 #pragma once
 
 #include "model/model.h"

@@ -35,4 +35,5 @@ typedef struct Source Source;
 struct Source {
     /* A probe for batches of up to `capacity` samples. It keeps `sites`. */
     Probe *(*bind)(const Source *source, Arena *arena, const Sites *sites, int site_count, int capacity);
+    double row_bytes; /* that a probe takes for each row of its values, whatever the batch */
 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "expr/formula.h"
 #include "kernels/product.h"
 #include "kernels/vector.h"
@@ -64,7 +65,7 @@ static Probe *bind(const Source *base, Arena *arena, const Sites *sites, int sit
     return &probe->base;
 }
 
-static Basis process_modes(Arena *arena, const Problem *problem, int symbol) {
+static Status process_modes(Arena *arena, const Problem *problem, int symbol, Basis *modes, Error *error) {
     enum { GRID = 1025, PLANE = 65 * 65, MOST = 1100 };
     const Truth *truth = &problem->truth[symbol];
     Kernel kernel = {.kind = truth->kernel};
@@ -76,11 +77,13 @@ static Basis process_modes(Arena *arena, const Problem *problem, int symbol) {
         sensors[g] = problem->groups[g].synthetic;
     const Places sensed = places_of_sensors(scratch, sensors, problem->group_count, symbol);
     const Places grid = places_of_symbol(scratch, problem, symbol, problem->domain.dimension == 1 ? GRID : PLANE);
-    Basis basis = modes_create(scratch, &kernel, sensed, 1e-9, grid, 1e-5, sensed.count + MOST).basis;
-    basis.centres = COPY(arena, Point, basis.centres, basis.centre_count);
-    basis.matrix = COPY(arena, double, basis.matrix, (basis.centre_count + 1UL) * basis.count);
+    const double most = sensed.count + MOST;
+    TRY(memory_require(8 * most * (sensed.count + grid.count), "a truth at so many places", error));
+    *modes = modes_create(scratch, &kernel, sensed, 1e-9, grid, 1e-5, (int)most).basis;
+    modes->centres = COPY(arena, Point, modes->centres, modes->centre_count);
+    modes->matrix = COPY(arena, double, modes->matrix, (modes->centre_count + 1UL) * modes->count);
     arena_destroy(scratch);
-    return basis;
+    return STATUS_OK;
 }
 
 static void substitute(Graph *graph, Expr *residual, int symbol, Expr value) {
@@ -98,9 +101,10 @@ Status model_create_truth(Arena *arena, const Problem *problem, Model **created,
         if (truth->value == NO_EXPR || s == problem->unknown || problem_is_law(problem, s))
             continue;
         TruthSource *source = NEW(arena, TruthSource, 1);
-        *source = (TruthSource){{bind}, problem->domain.dimension, .noise_first = model->noise_dim};
+        *source = (TruthSource){{.bind = bind}, problem->domain.dimension, .noise_first = model->noise_dim};
         if (truth->random)
-            source->modes = process_modes(arena, problem, s);
+            TRY(process_modes(arena, problem, s, &source->modes, error));
+        source->base.row_bytes = 8.0 * source->modes.count;
         TRY(formula_create(arena, problem->graph, truth->value, &source->formula, error));
         model->noise_dim += source->modes.count;
         model->sources[s] = &source->base;

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "base/memory.h"
+
 /* MPI counts are ints, so longer buffers go in pieces. */
 static const size_t PIECE = (size_t)1 << 27;
 
@@ -37,6 +39,15 @@ Status context_agree(Context *context, Status status) {
     MPI_Bcast(&code, 1, MPI_INT, first, context->comm);
     MPI_Bcast(context->error.text, sizeof context->error.text, MPI_CHAR, first, context->comm);
     return (Status)code;
+}
+
+Status context_require_memory(Context *context, double bytes, const char *what) {
+    MPI_Comm node = MPI_COMM_NULL;
+    double all = 0;
+    MPI_Comm_split_type(context->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Allreduce(&bytes, &all, 1, MPI_DOUBLE, MPI_SUM, node);
+    MPI_Comm_free(&node);
+    return context_agree(context, memory_require_shared(bytes, all, what, &context->error));
 }
 
 void context_sum(const Context *context, double *values, size_t count) {

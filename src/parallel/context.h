@@ -23,6 +23,9 @@ void context_notice(const Context *context, const char *format, ...) __attribute
 /* Gives every rank the status and message of the lowest rank that failed. Collective. */
 Status context_agree(Context *context, Status status);
 
+/* memory_require() for `bytes` on each rank, added up over the ranks that share a node. Collective. */
+Status context_require_memory(Context *context, double bytes, const char *what);
+
 /* Replaces `values` by their sums over the ranks. Collective. */
 void context_sum(const Context *context, double *values, size_t count);
 

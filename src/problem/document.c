@@ -270,6 +270,16 @@ static Node *descend(Arena *arena, Node *node, const char *part) {
     return node_append(arena, node, NULL);
 }
 
+static void detach(const Node *node) {
+    Node *parent = node->parent, **link = &parent->first;
+    for (parent->last = NULL; *link;)
+        if (*link == node)
+            *link = node->next;
+        else
+            parent->last = *link, link = &(*link)->next;
+    parent->count--;
+}
+
 Status document_override(Arena *arena, Node *root, const char *assignment, Error *error) {
     const char *equals = strchr(assignment, '=');
     const char *name = arena_format(arena, "--set %.200s", assignment);
@@ -291,6 +301,8 @@ Status document_override(Arena *arena, Node *root, const char *assignment, Error
     }
     node_assign(arena, node, value);
     node->overridden = true;
+    if (value->kind == NODE_EMPTY && equals[1])
+        detach(node);
     return STATUS_OK;
 }
 

@@ -97,6 +97,9 @@ const char *problem_to_yaml(Arena *arena, const Problem *problem);
  * `auto` in `now` matches any value. */
 const char *problem_difference(Arena *arena, const Problem *before, const Problem *now);
 
+/* Gives `mesh` and each `train` setting that is `auto` the value that it has in `resolved`. */
+void problem_adopt_resolved(Arena *arena, const Problem *resolved, Problem *problem);
+
 /* The symbol of that name, or NO_SYMBOL. */
 int problem_symbol(const Problem *problem, const char *name);
 

@@ -222,3 +222,12 @@ const char *problem_difference(Arena *arena, const Problem *before, const Proble
         return arena_format(arena, "the order of the names was %s and is now %s", old_names, names);
     return found;
 }
+
+void problem_adopt_resolved(Arena *arena, const Problem *resolved, Problem *problem) {
+    for (const Key *key = KEYS; key->section; key++)
+        if (strcmp(key->section, "train") == 0 && strcmp(key_text(arena, key, &problem->train), "auto") == 0)
+            memcpy((char *)&problem->train + key->offset, (const char *)&resolved->train + key->offset,
+                   key->kind == KEY_NUMBER ? sizeof(double) : sizeof(int));
+    if (problem->mesh[0] == 0)
+        memcpy(problem->mesh, resolved->mesh, sizeof problem->mesh);
+}

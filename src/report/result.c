@@ -153,6 +153,7 @@ Status result_read(Arena *arena, const char *folder, Result *result, Error *erro
     char *whole = realpath(folder, NULL);
     *result = (Result){.folder = folder, .name = arena_format(arena, "%s", whole ? strrchr(whole, '/') + 1 : folder)};
     free(whole);
+    result->items = archive_create(arena);
     TRY(read_settings(arena, result, error));
     TRY(read_measures(arena, result, error));
     if (result->is_fit)
@@ -177,11 +178,23 @@ int result_history_column(const Result *result, const char *name) {
     return column;
 }
 
+typedef struct {
+    char text[512];
+} ItemKey;
+
+static ItemKey item_key(const char *list, const char *name) {
+    ItemKey key;
+    snprintf(key.text, sizeof key.text, "%s/%s", list, name);
+    return key;
+}
+
 int result_item(const Result *result, const char *list, const char *name) {
-    int item = record_count(result->record, list) - 1;
-    while (item >= 0 && strcmp(result_text(result, list, item, "name"), name) != 0)
-        item--;
-    return item;
+    if (!archive_has(result->items, list)) {
+        archive_put_text(result->items, list, "indexed");
+        for (int item = 0; item < record_count(result->record, list); item++)
+            archive_put_number(result->items, item_key(list, result_text(result, list, item, "name")).text, item);
+    }
+    return (int)archive_number(result->items, item_key(list, name).text, -1);
 }
 
 Array result_array(const Result *result, const char *list, int item, const char *part) {

@@ -15,6 +15,7 @@ typedef struct {
     bool is_fit;
     double steps, seconds; /* a fit's steps are its iterations */
     Archive *record;       /* measures.h5; for a fit, just its parameters as scores */
+    Archive *items;        /* the numbers of its items by name, as they come to be asked for */
     int history_rows, history_columns;
     const char **history_names;
     double *history; /* [rows][columns] */

@@ -71,7 +71,7 @@ typedef struct {
 } Survey;
 
 static Status refuse_row(const Sampler *sampler, int row, Error *error) {
-    const Columns *field = sampler->fields;
+    const OutputField *field = sampler->fields;
     for (; row >= field->count; field++)
         row -= field->count;
     return BAD_INPUT(

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/numeric.h"
 #include "kernels/vector.h"
 

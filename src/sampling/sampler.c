@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/numeric.h"
 #include "kernels/vector.h"
 #include "problem/limits.h"
@@ -53,7 +54,7 @@ static Status add_field(Sampler *sampler, Readout *readouts, const char *name, R
     if (readout.count > MAX_ROWS - sampler->rows)
         return BAD_INPUT(error, "the fields may have at most %d points in all; ask for fewer", MAX_ROWS);
     readouts[sampler->field_count] = readout;
-    sampler->fields[sampler->field_count] = (Columns){name, readout.count, readout.points, false};
+    sampler->fields[sampler->field_count] = (OutputField){name, readout.count, readout.points, false};
     sampler->field_count += readout.count > 0;
     sampler->rows += readout.count;
     return STATUS_OK;
@@ -103,7 +104,7 @@ static Status choose_precisions(Arena *arena, Sampler *sampler, Error *error) {
         for (size_t row = 0; row < (size_t)sampler->rows; row++)
             memcpy(pilot + row * paths + first, sampler->values + row * count, count * sizeof *pilot);
     }
-    for (Columns *field = sampler->fields; field < sampler->fields + sampler->field_count; field++) {
+    for (OutputField *field = sampler->fields; field < sampler->fields + sampler->field_count; field++) {
         field->single = suits_single(pilot, field->count, paths);
         pilot += (size_t)field->count * paths;
     }
@@ -121,7 +122,7 @@ Status sampler_create(Arena *arena, const Model *model, const SamplerSpec *spec,
     Readout *readouts = NEW(arena, Readout, most);
     Sampler *sampler = *made = NEW(arena, Sampler, 1);
     *sampler = (Sampler){.dimension = problem->domain.dimension,
-                         .fields = NEW(arena, Columns, most),
+                         .fields = NEW(arena, OutputField, most),
                          .stream = {.seed = spec->seed, .purpose = PURPOSE_SAMPLE}};
     for (int s = 0; s < problem->symbol_count; s++)
         if (problem_is_spatial(problem, s))
@@ -130,8 +131,6 @@ Status sampler_create(Arena *arena, const Model *model, const SamplerSpec *spec,
     for (int d = 0; d < spec->derived_count; d++)
         if (derive(arena, problem, spec, spec->derived[d], sampler, readouts, error) != STATUS_OK)
             return BAD_INPUT(error, "--derive '%.200s': %s", spec->derived[d], error->text);
-    /* A separable source keeps a mode at every point for about each row of its noise. */
-    TRY(memory_require(8.0 * sampler->fields[0].count * model->noise_dim, "this model at so many points", error));
     TRY(plan_create(arena, model, readouts, sampler->field_count, 0, &sampler->plan, error));
     sampler->batch = plan_capacity(sampler->plan);
     TRY(memory_require(3.0 * sizeof(double) * sampler->rows * sampler->batch, "a batch of paths at these points",

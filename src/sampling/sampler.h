@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     int dimension, field_count;
-    Columns *fields;
+    OutputField *fields;
     int rows, batch; /* the points of all fields together, and the most paths in one draw */
     Plan *plan;
     Stream stream;

@@ -9,10 +9,6 @@
 #include "kernels/vector.h"
 #include "stats/assignment.h"
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* On a line the sorted order is optimal. */
 static double on_line(Arena *arena, int count, const double *a, const double *b) {
     double *x = COPY(arena, double, a, count), *y = COPY(arena, double, b, count), sum = 0;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/numeric.h"
 #include "io/files.h"
 #include "train/lock.h"
 
@@ -15,16 +16,17 @@ static bool holds(const Run *run, const char *name) {
     return file_exists(run_path(run, run->arena, name));
 }
 
-/* Starting afresh may replace what an unfinished run left, but no result and no run file of the user's own. */
+/* Starting afresh may replace what an unfinished run left, which is all of the first three files and none of the
+ * others. Anything else is a result, or the user's own. */
 static Status require_unused(const Run *run) {
+    static const char *const names[] = {"run.yaml",    "history.csv", "summary.json",
+                                        "measures.h5", "report.html", "model.h5"};
     const char *name = NULL;
-    if (holds(run, "model.h5"))
-        name = "model.h5";
-    else if (holds(run, "report.html"))
-        name = "report.html";
-    else if (holds(run, "run.yaml") && !holds(run, "history.csv"))
-        name = "run.yaml";
-    if (!name)
+    unsigned held = 0;
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (holds(run, names[i]))
+            held |= 1U << i, name = names[i];
+    if (held == 0 || held == 0x7)
         return STATUS_OK;
     return BAD_INPUT(&run->context->error,
                      "%s holds %s but no checkpoint to go on from, and training would overwrite it; "
@@ -52,14 +54,12 @@ static Status adopt_checkpoint(Run *run) {
                          run->folder, difference);
     run->given = arena_format(run->arena, "%s", archive_text(run->checkpoint, "run/given"));
 
-    int *steps = &run->problem->train.steps;
-    const int done = (int)archive_number(run->checkpoint, "run/steps_done", 0);
-    if (*steps == 0)
-        *steps = resolved->train.steps;
-    if (*steps < done)
+    problem_adopt_resolved(run->arena, resolved, run->problem);
+    const int steps = run->problem->train.steps, done = (int)archive_number(run->checkpoint, "run/steps_done", 0);
+    if (steps < done)
         return BAD_INPUT(
             error, "%s holds a checkpoint after %d steps, but train.steps is %d; raise it, or choose another --out",
-            run->folder, done, *steps);
+            run->folder, done, steps);
     double numbers[TIMING_NUMBERS];
     TRY(archive_fetch(run->checkpoint, "run/timing", TIMING_NUMBERS, numbers, error));
     memcpy(&run->timing, numbers, sizeof numbers);

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/calibrate.h"
+#include "kernels/packed.h"
 #include "kernels/vector.h"
 #include "model/closure.h"
 #include "model/induced.h"
@@ -36,6 +37,14 @@ static Status resolve_physics(Arena *arena, Context *context, Problem *problem) 
     }
     problem_close(arena, problem);
     return STATUS_OK;
+}
+
+/* All ranks must hold the same settings, whatever their processors. */
+static void resolve_precision(const Context *context, Precision *precision) {
+    int native = packed_kind(PRECISION_BF16) == PACKED_BF16;
+    MPI_Allreduce(MPI_IN_PLACE, &native, 1, MPI_INT, MPI_MIN, context->comm);
+    if (*precision == PRECISION_AUTO)
+        *precision = native ? PRECISION_BF16 : PRECISION_FP32;
 }
 
 static double critic_flops(const Problem *problem, int group, int inputs) {
@@ -107,7 +116,7 @@ static Status check_memory(const Trainer *trainer, const Setup *setup) {
         if (setup->teams[g])
             bytes += 24 * critic_flops(problem, g, setup->columns[g].sensors.count) +
                      48.0 * train->batch / setup->teams[g]->ranks * setup->columns[g].all;
-    return memory_require(bytes, "training at this width, depth and batch", &trainer->context->error);
+    return context_require_memory(trainer->context, bytes, "training at this width, depth and batch");
 }
 
 /* Reads the groups that this rank hosts, and gives each a fingerprint in two halves, which doubles hold exactly. */
@@ -156,6 +165,10 @@ static Status summarise(Trainer *trainer, const Setup *setup, Arena *scratch, Su
 static Status derive(Trainer *trainer, const Setup *setup) {
     Context *context = trainer->context;
     const int groups = trainer->problem->group_count;
+    double gathered = 0;
+    for (int g = 0; g < groups && context->rank == 0; g++)
+        gathered += 24 * square(setup->columns[g].sensors.count);
+    TRY(context_require_memory(context, gathered, "the covariances of all groups' sensors"));
     Arena *scratch = arena_child(trainer->arena);
     Summary *summaries = NEW(scratch, Summary, groups);
     Sensors *sensors = NEW(scratch, Sensors, groups);
@@ -169,7 +182,7 @@ static Status derive(Trainer *trainer, const Setup *setup) {
     TRY(context_agree(context, context->rank != 0 ? STATUS_OK
                                                   : calibrate(trainer->problem, sensors, setup->columns, summaries,
                                                               trainer->derived, &context->error)));
-    archive_broadcast(trainer->derived, context, 0);
+    archive_broadcast(trainer->derived, context);
     arena_destroy(scratch);
     return STATUS_OK;
 }
@@ -272,9 +285,10 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
     Setup setup = {problem, datasets, NEW(arena, Columns, groups), .shards = NEW(arena, Shard *, groups)};
     if (problem->train.batch == 0)
         problem->train.batch = train_defaults(problem->train.recipe).batch;
+    resolve_precision(context, &problem->train.precision);
     TRY(resolve_physics(arena, context, problem));
     TRY(lay_out(trainer, &setup));
-    TRY(context_agree(context, check_memory(trainer, &setup)));
+    TRY(check_memory(trainer, &setup));
     TRY(load_data(trainer, &setup, checkpoint));
     calibration_resolve(trainer->derived, problem);
     TRY(context_agree(context, create_players(trainer, &setup)));

@@ -80,6 +80,17 @@ expect 0 "$pigan" train one.yaml --out limited --set train.steps=2
 mkdir own && cp one.yaml own/run.yaml
 refused 'holds run.yaml but no checkpoint' "$pigan" train own/run.yaml --out own
 cmp one.yaml own/run.yaml
+echo mine >own/history.csv
+refused 'holds history.csv but no checkpoint' "$pigan" train own/run.yaml --out own
+says own/history.csv '^mine$'
+
+# A setting that is left to `auto` goes on with the checkpoint's value.
+expect 0 "$pigan" train one.yaml --out chosen --set train.steps=2 --set train.rate=0.007 --set train.physics=none \
+    --set train.precision=fp32
+expect 0 "$pigan" train one.yaml --out chosen --set train.steps=4 --set train.batch=auto
+for setting in 'rate: 0.007' 'physics: none' 'precision: fp32' 'batch: 34'; do
+    says chosen/run.yaml "^  $setting$"
+done
 
 "$pigan" train one.yaml --out shared --set train.steps=2e5 --set train.time_limit=120 2>first.log &
 first=$!

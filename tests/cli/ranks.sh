@@ -17,6 +17,7 @@ compare() {
 
 compare paper-three three.yaml "2 3 5" "${paper[@]}"
 compare fast-three three.yaml "2 3 5" "${fast[@]}"
+compare paper-wide one.yaml 3 "${paper[@]}" --set train.width=48 --set train.precision=fp32
 compare paper-one one.yaml 16 "${paper[@]}"
 compare fast-one one.yaml 16 "${fast[@]}"
 

@@ -11,7 +11,7 @@ says stdout '^Trained 450 steps'
 says stderr '^step 450/450 +loss G .* steps/s .* left$'
 [[ $(grep -c '^recipe fast, physics solver' stderr) == 1 ]] || fail "the notice must come once: $(cat stderr)"
 ! grep -q $'\r' stderr || fail "a log got a progress bar"
-! grep -Eq '(steps|batch|noise_dim|physics): auto' run/run.yaml || fail "run.yaml is not resolved"
+! grep -Eq '(steps|batch|noise_dim|physics|precision): auto' run/run.yaml || fail "run.yaml is not resolved"
 holds run/summary.json '.finished and .steps == 450 and .ranks == 2 and .failed_solves == 0 and .errors.u.std > 0'
 holds run/summary.json '.verdict | IN("good", "caution", "poor")'
 holds run/summary.json '.phase_seconds | all(.generator, .physics, .critic, .communication, .io; . > 0)'
@@ -21,6 +21,8 @@ holds run/summary.json '(.phase_seconds | .generator + .physics + .critic) < .se
 expect 0 "$pigan" train three.yaml --out constant --set train.steps=3 --set 'parameters={a: 0.1}' --set truth.a=0.1 \
     --set 'equation=-a * dx(k * dx(u)) = f'
 holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
+
+if grep -qw avx512_bf16 /proc/cpuinfo; then says run/run.yaml 'precision: bf16'; else says run/run.yaml 'precision: fp32'; fi
 
 # A model trained in bf16 gives the same paths wherever it is sampled.
 half=(one.yaml --set train.steps=20 --set train.precision=bf16 --set train.width=64)

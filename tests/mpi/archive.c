@@ -57,13 +57,13 @@ START_TEST(a_failed_write_keeps_the_earlier_file) {
 }
 END_TEST
 
-START_TEST(broadcasts_from_any_rank) {
+START_TEST(broadcasts_from_the_first_rank) {
     Archive *archive = archive_create(arena);
     archive_put_number(archive, "rank", context->rank);
     archive_put_text(archive, arena_format(arena, "from%d", context->rank), "here");
-    archive_broadcast(archive, context, context->ranks - 1);
-    ck_assert_double_eq(archive_number(archive, "rank", -1), context->ranks - 1);
-    ck_assert_str_eq(archive_text(archive, arena_format(arena, "from%d", context->ranks - 1)), "here");
+    archive_broadcast(archive, context);
+    ck_assert_double_eq(archive_number(archive, "rank", -1), 0);
+    ck_assert_str_eq(archive_text(archive, "from0"), "here");
 }
 END_TEST
 
@@ -71,5 +71,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, reads_what_was_written);
     tcase_add_test(tests, notices_any_damage);
     tcase_add_test(tests, a_failed_write_keeps_the_earlier_file);
-    tcase_add_test(tests, broadcasts_from_any_rank);
+    tcase_add_test(tests, broadcasts_from_the_first_rank);
 }

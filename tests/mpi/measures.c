@@ -115,7 +115,21 @@ START_TEST(a_long_record_is_read_in_blocks_from_all_over) {
 }
 END_TEST
 
+START_TEST(an_excerpt_takes_no_reading_for_a_gap_mark) {
+    scratch_file("sensors.csv", "name,field,x\na,k,0\n");
+    const char *table = scratch_file("rain.csv", "a\n1\n2\n999\n1200\n");
+    const char *groups =
+        arena_format(arena, "groups=[{data: '%s', sensors: '%s'}]", table, scratch_path("sensors.csv"));
+    Dataset *datasets;
+    Excerpt excerpt;
+    ASSERT_OK(datasets_open(arena, context, problem_with(groups), &datasets));
+    ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, 3}, &excerpt));
+    ck_assert_int_eq(excerpt.rows, 3);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_excerpt_takes_no_reading_for_a_gap_mark);
     tcase_add_test(tests, the_truth_is_good_and_has_no_error);
     tcase_add_test(tests, a_warning_gives_caution);
     tcase_add_test(tests, a_wrong_model_is_poor_and_its_error_is_measured);

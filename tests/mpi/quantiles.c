@@ -5,10 +5,6 @@
 #include "sampling/quantiles.h"
 #include "support/harness.h"
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Normal, very heavy-tailed, with ties, constant, and tightly packed far from zero. */
 static double shaped(int row, double z) {
     const double shapes[] = {z, exp(30 * z), round(z), 7, 400 + 1e-12 * z};

@@ -54,7 +54,7 @@ static void assert_written(Sampler *sampler, const char *name, const char *run) 
     ASSERT_OK(readings_load(run, &readings));
     ck_assert_int_eq(readings.dataset->rows, PATHS);
     ck_assert_int_eq(readings.dataset->sensors.count, sampler->rows);
-    const Columns *last = &sampler->fields[sampler->field_count - 1];
+    const OutputField *last = &sampler->fields[sampler->field_count - 1];
     ck_assert_mem_eq(readings.dataset->sensors.point + sampler->rows - last->count, last->points,
                      last->count * sizeof(Point));
     for (size_t i = 0; i < (size_t)PATHS * sampler->rows; i++)
@@ -129,7 +129,7 @@ static Status fail_late(void *state, Range rows, double *values, Error *error) {
 
 START_TEST(a_failure_leaves_the_earlier_file) {
     const char *path = scratch_file(_i ? "paths.csv" : "paths.h5", "earlier");
-    const Snapshots set = {"", 1, &(Columns){"u", 1, &(Point){{0}}, false}, 10, 1, fail_late, NULL};
+    const Snapshots set = {"", 1, &(OutputField){"u", 1, &(Point){{0}}, false}, 10, 1, fail_late, NULL};
     ck_assert_int_eq(snapshots_write(context, path, 1, &set, 1), STATUS_FAILED);
     ck_assert_str_eq(context->error.text, "the last row fails");
     char *bytes = NULL;
@@ -147,6 +147,7 @@ START_TEST(one_file_has_one_writer) {
     ck_assert_int_eq(sampler_write(sampler_of(LINE, FLUX), context, 1, path), STATUS_BAD_INPUT);
     ck_assert_ptr_nonnull(strstr(context->error.text, "another job"));
     ck_assert(file_exists(file_draft(arena, path)));
+    MPI_Barrier(context->comm); /* the draft goes with rank 0's arena */
 }
 END_TEST
 

@@ -111,6 +111,17 @@ START_TEST(writes_what_it_reads) {
 }
 END_TEST
 
+START_TEST(null_removes_a_name_or_an_item) {
+    const Problem *plain = parsed(ELLIPTIC, ""), *wider = parsed(ELLIPTIC, "fields.g=");
+    ck_assert_int_eq(wider->symbol_count, plain->symbol_count + 1);
+    ck_assert_pstr_eq(problem_difference(arena, plain, parsed(ELLIPTIC, "fields.g=;fields.g=null")), NULL);
+    ck_assert_pstr_eq(
+        problem_difference(arena, plain, parsed(ELLIPTIC, "parameters.a=1;parameters.a=null;parameters=~")), NULL);
+    const Problem *second = parsed(ELLIPTIC, "groups.0=null;groups.1={data: more.h5}");
+    ck_assert(second->group_count == 2 && second->groups[0].data && second->groups[1].data);
+}
+END_TEST
+
 START_TEST(every_shipped_run_file_is_valid) {
     glob_t found;
     glob(PROJECT_DIR "/runs/*.yaml", 0, NULL, &found);
@@ -203,6 +214,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, reads_the_forward_problem);
     tcase_add_test(tests, reads_experiments_on_a_rectangle);
     tcase_add_test(tests, writes_what_it_reads);
+    tcase_add_test(tests, null_removes_a_name_or_an_item);
     tcase_add_test(tests, every_shipped_run_file_is_valid);
     tcase_add_test(tests, names_the_first_difference);
     tcase_add_test(tests, refuses_bad_values);
