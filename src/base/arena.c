@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct Entry {
     struct Entry *older;
@@ -70,6 +71,9 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
         bytes = PTRDIFF_MAX / 2;
     char *start = (char *)(push(arena, bytes + ALIGNMENT) + 1);
+    /* Faulting in small pages costs several times as much as filling them. This is advice, and may be ignored. */
+    if (bytes >= 2 * (size_t)HUGE_PAGE)
+        madvise(start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE), (bytes / HUGE_PAGE - 1) * HUGE_PAGE, MADV_HUGEPAGE);
     return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT);
 }
 

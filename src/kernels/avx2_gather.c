@@ -47,7 +47,7 @@ AVX2 static void edge_tile(int depth, const float *a, const float *b, int rows, 
 AVX2 void avx2_gather(const Packed *packed, int rows, const float *in, const float *adjoint, float *sum) {
     enum { DEEPEST = 64 };
     const int inputs = packed->inputs, outputs = packed->outputs;
-    _Alignas(64) float a[DEEPEST * PACKED_LARGEST], b[DEEPEST * PACKED_LARGEST];
+    _Alignas(64) float a[DEEPEST * WINOGRAD_LARGEST], b[DEEPEST * WINOGRAD_LARGEST];
     for (int top = 0; top < rows; top += DEEPEST) {
         const int depth = min_int(DEEPEST, rows - top);
         pack_columns(depth, inputs, in + (size_t)top * inputs, a);

@@ -8,17 +8,18 @@
 #include "kernels/isa.h"
 #include "kernels/packed.h"
 
-/* A tile of the result is ROWS by up to VECTORS * LANES. */
-enum { LANES = 16, ROWS = 6, VECTORS = 4, BLOCK = 48 };
+/* A tile of the result is ROWS by up to PANEL. Rows are packed BLOCK at a time, which the first cache holds; a matrix
+ * that is wider than NARROW takes WIDE_BLOCK, to spread the cost of fetching it. */
+enum { LANES = 16, ROWS = 6, VECTORS = 4, PANEL = VECTORS * LANES, BLOCK = 48, NARROW = 256, WIDE_BLOCK = 192 };
 typedef float Floats __attribute__((vector_size(4 * LANES), aligned(4)));
 typedef uint32_t Words __attribute__((vector_size(4 * LANES)));
 
 /* out[rows][columns] = a b, plus row r of the addend for each r < added. */
 typedef struct {
     int rows, columns, depth; /* the depth counts words */
-    const uint32_t *a;        /* word k of row r is at r * a_row + k * a_word */
+    const uint32_t *a;        /* word k of row r is at r / PANEL * PANEL * depth + r % PANEL * a_row + k * a_word */
     size_t a_row, a_word;
-    const uint32_t *b; /* [depth][padded(columns)] */
+    const uint32_t *b; /* [panels][depth][PANEL] */
     int added;
     const float *addend;
     size_t addend_row;
@@ -28,12 +29,13 @@ typedef struct {
 typedef struct {
     Packed base;
     void (*multiply)(const Product *product);
-    uint32_t *words; /* [half of the inputs][padded(outputs)] */
+    uint32_t *words; /* [panels][half of the inputs][PANEL] */
+    int block;
+    uint32_t *room; /* for a wide matrix's blocks; narrow ones share the stack, which stays in the cache */
 } Bf16;
 
-/* An odd number of vectors, so that a column's words spread over the cache. */
-static size_t padded(int count) {
-    return (size_t)((count + LANES - 1) / LANES | 1) * LANES;
+static size_t padded(int columns) {
+    return (size_t)(columns + PANEL - 1) / PANEL * PANEL;
 }
 
 /* To the nearest, ties away from zero, in the upper half of the word. A NaN made by arithmetic stays one. */
@@ -52,14 +54,19 @@ INLINE void pair_up(int count, int paired, const float *x, size_t offset, uint32
         words[i] = rounded(x[i]);
 }
 
-/* Pairs the upper half of x[rows][columns] with the lower, into words[half][padded(columns)]. */
+/* Pairs the upper half of x[rows][columns] with the lower, into words[panels][half][PANEL]. */
 VECTORISED static void pair_down(int rows, int columns, const float *x, uint32_t *words) {
-    const size_t half = (rows + 1) / 2, stride = padded(columns);
-    for (size_t r = 0; r < half; r++) {
-        pair_up(columns, r + half < (size_t)rows ? columns : 0, x + r * columns, half * columns, words + r * stride);
-        for (int i = columns; i % LANES; i++)
-            words[r * stride + i] = 0;
-    }
+    const size_t half = (rows + 1) / 2;
+    for (size_t r = 0; r < half; r++)
+        for (int left = 0; left < columns; left += PANEL) {
+            const float *from = x + r * columns + left;
+            uint32_t *to = words + left * half + r * PANEL;
+            const int count = min_int(PANEL, columns - left), paired = r + half < (size_t)rows ? count : 0;
+            if (paired == PANEL) /* a constant count unrolls */
+                pair_up(PANEL, PANEL, from, half * columns, to);
+            else
+                pair_up(count, paired, from, half * columns, memset(to, 0, PANEL * sizeof *to));
+        }
 }
 
 /* Pairs the left half of x[rows][columns] with the right, into words[rows][half]. */
@@ -78,12 +85,13 @@ typedef struct {
 } Target;
 
 INLINE void tile(AddPairs *add_pairs, const Product *product, int top, int left, int vectors, const Target *target) {
-    const size_t stride = padded(product->columns);
-    const uint32_t *a[ROWS], *b = product->b + left;
+    const size_t depth = product->depth;
+    const uint32_t *a[ROWS], *b = product->b + (left - left % PANEL) * depth + left % PANEL;
     Floats sums[ROWS][VECTORS];
     UNROLLED
     for (int r = 0; r < ROWS; r++) {
-        a[r] = product->a + min_int(top + r, product->rows - 1) * product->a_row;
+        const size_t row = min_int(top + r, product->rows - 1);
+        a[r] = product->a + (row - row % PANEL) * depth + row % PANEL * product->a_row;
         UNROLLED
         for (size_t v = 0; v < (size_t)vectors; v++)
             sums[r][v] = *(const Floats *)(target->addend[r] + v * LANES);
@@ -94,9 +102,9 @@ INLINE void tile(AddPairs *add_pairs, const Product *product, int top, int left,
         for (int r = 0; r < ROWS; r++) {
             UNROLLED
             for (size_t v = 0; v < (size_t)vectors; v++)
-                add_pairs(&sums[r][v], a[r][k * product->a_word], b + k * stride + v * LANES);
+                add_pairs(&sums[r][v], a[r][k * product->a_word], b + k * PANEL + v * LANES);
         }
-    } while (++k < (size_t)product->depth);
+    } while (++k < depth);
     UNROLLED
     for (int r = 0; r < ROWS; r++) {
         UNROLLED
@@ -106,8 +114,8 @@ INLINE void tile(AddPairs *add_pairs, const Product *product, int top, int left,
 }
 
 INLINE void multiply_with(AddPairs *add_pairs, const Product *product) {
-    static const float zeros[VECTORS * LANES];
-    float edge[ROWS][VECTORS * LANES] = {0}; /* for rows that pass the result's last row or column */
+    static const float zeros[PANEL];
+    float edge[ROWS][PANEL] = {0}; /* for rows that pass the result's last row or column */
     for (int left = 0, vectors; left < product->columns; left += vectors * LANES) {
         const int rest = product->columns - left;
         vectors = rest > (VECTORS - 1) * LANES ? VECTORS : rest > LANES ? 2 : 1;
@@ -171,9 +179,10 @@ static void set(Packed *packed, const float *matrix) {
 static void apply(const Packed *packed, int rows, const float *in, int biased, const float *bias, float *out) {
     const Bf16 *matrix = (const Bf16 *)packed;
     const int half = (packed->inputs + 1) / 2;
-    _Alignas(64) uint32_t a[BLOCK * PACKED_LARGEST / 2];
-    for (int top = 0; top < rows; top += BLOCK) {
-        const int height = min_int(BLOCK, rows - top);
+    _Alignas(64) uint32_t stack[BLOCK * NARROW / 2];
+    uint32_t *a = matrix->room ? matrix->room : stack;
+    for (int top = 0; top < rows; top += matrix->block) {
+        const int height = min_int(matrix->block, rows - top);
         pair_across(height, packed->inputs, in + (size_t)top * packed->inputs, a);
         matrix->multiply(&(Product){height, packed->outputs, half, a, .a_row = half, .a_word = 1, matrix->words,
                                     biased - top, bias, .addend_row = 0, out + (size_t)top * packed->outputs});
@@ -181,24 +190,27 @@ static void apply(const Packed *packed, int rows, const float *in, int biased, c
 }
 
 static void gather(const Packed *packed, int rows, const float *in, const float *adjoint, float *sum) {
-    _Alignas(64) uint32_t a[BLOCK / 2 * (PACKED_LARGEST + LANES)], b[BLOCK / 2 * (PACKED_LARGEST + LANES)];
-    for (int top = 0; top < rows; top += BLOCK) {
-        const int height = min_int(BLOCK, rows - top);
+    const Bf16 *matrix = (const Bf16 *)packed;
+    _Alignas(64) uint32_t stack[BLOCK * NARROW];
+    uint32_t *a = matrix->room ? matrix->room : stack, *b = a + matrix->block / 2 * padded(packed->inputs);
+    for (int top = 0; top < rows; top += matrix->block) {
+        const int height = min_int(matrix->block, rows - top);
         pair_down(height, packed->inputs, in + (size_t)top * packed->inputs, a);
         pair_down(height, packed->outputs, adjoint + (size_t)top * packed->outputs, b);
-        ((const Bf16 *)packed)
-            ->multiply(&(Product){packed->inputs, packed->outputs, (height + 1) / 2, a, .a_row = 1,
-                                  .a_word = padded(packed->inputs), b, packed->inputs, sum,
-                                  .addend_row = packed->outputs, sum});
+        matrix->multiply(&(Product){packed->inputs, packed->outputs, (height + 1) / 2, a, .a_row = 1, .a_word = PANEL,
+                                    b, packed->inputs, sum, .addend_row = packed->outputs, sum});
     }
 }
 
 Packed *bf16_create(Arena *arena, bool native, int inputs, int outputs) {
     if (native && !isa_has_bf16())
         return NULL;
+    const bool wide = max_int(inputs, outputs) > NARROW;
     Bf16 *matrix = NEW(arena, Bf16, 1);
     *matrix = (Bf16){{set, apply, gather, inputs, outputs},
                      native ? multiply_native : multiply_emulated,
-                     NEW(arena, uint32_t, (inputs + 1) / 2 * padded(outputs))};
+                     NEW(arena, uint32_t, (inputs + 1) / 2 * padded(outputs)),
+                     wide ? WIDE_BLOCK : BLOCK,
+                     wide ? NEW(arena, uint32_t, WIDE_BLOCK / 2 * (padded(inputs) + padded(outputs))) : NULL};
     return &matrix->base;
 }

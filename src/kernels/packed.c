@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
 #include "kernels/isa.h"
 
 static bool is_asked_for(const char *kind) {
@@ -20,14 +21,11 @@ PackedKind packed_kind(Precision precision) {
     return isa_has_spare_adders() ? PACKED_WINOGRAD : PACKED_NONE;
 }
 
-static bool fits(int side) {
-    return side >= PACKED_SMALLEST && side <= PACKED_LARGEST;
-}
-
 Packed *packed_create(Arena *arena, Precision precision, int inputs, int outputs) {
     const PackedKind kind = packed_kind(precision);
-    if (kind == PACKED_NONE || !fits(inputs) || !fits(outputs))
+    if (kind == PACKED_NONE || min_int(inputs, outputs) < PACKED_SMALLEST)
         return NULL;
-    return kind == PACKED_WINOGRAD ? winograd_create(arena, inputs, outputs)
-                                   : bf16_create(arena, kind == PACKED_BF16, inputs, outputs);
+    if (kind == PACKED_WINOGRAD)
+        return max_int(inputs, outputs) <= WINOGRAD_LARGEST ? winograd_create(arena, inputs, outputs) : NULL;
+    return bf16_create(arena, kind == PACKED_BF16, inputs, outputs);
 }

@@ -6,8 +6,9 @@
 #include "base/arena.h"
 #include "kernels/precision.h"
 
-/* Both sides of a packed matrix lie in this range: smaller ones gain nothing, and larger ones leave the cache. */
-enum { PACKED_SMALLEST = 48, PACKED_LARGEST = 512 };
+/* Of a matrix's sides. Smaller ones gain nothing from packing, and larger ones leave the cache in Winograd's product.
+ */
+enum { PACKED_SMALLEST = 48, WINOGRAD_LARGEST = 512 };
 
 typedef struct Packed Packed;
 struct Packed {

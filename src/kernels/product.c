@@ -36,12 +36,14 @@ void product_restore_threads(int threads) {
 }
 
 void product_describe(Precision precision, char *text, int size) {
-    static const char *const kinds[] = {
-        [PACKED_WINOGRAD] = "Winograd's product", [PACKED_BF16] = "bf16", [PACKED_EMULATED_BF16] = "emulated bf16"};
     const PackedKind kind = packed_kind(precision);
     char own[64] = "";
-    if (kind != PACKED_NONE)
-        snprintf(own, sizeof own, "%s for widths of %d to %d, else ", kinds[kind], PACKED_SMALLEST, PACKED_LARGEST);
+    if (kind == PACKED_WINOGRAD)
+        snprintf(own, sizeof own, "Winograd's product for widths of %d to %d, else ", PACKED_SMALLEST,
+                 WINOGRAD_LARGEST);
+    else if (kind != PACKED_NONE)
+        snprintf(own, sizeof own, "%sbf16 for widths from %d, else ", kind == PACKED_BF16 ? "" : "emulated ",
+                 PACKED_SMALLEST);
 #ifdef PIGAN_XSMM
     snprintf(text, size, "%sLIBXSMM (%s) and OpenBLAS (%s)", own, libxsmm_get_target_arch(), openblas_get_corename());
 #else

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Up to BLOCK scaled rows of the left operand. */
 typedef struct {
-    _Alignas(64) float terms[BLOCK * PACKED_LARGEST]; /* [tiles][chunks][ROWS][CHUNK] */
+    _Alignas(64) float terms[BLOCK * WINOGRAD_LARGEST]; /* [tiles][chunks][ROWS][CHUNK] */
     float own[BLOCK], unit[BLOCK];
 } Block;
 

@@ -25,7 +25,9 @@ static Trial trial_create(int index) {
     const int seed = index / KINDS;
     Trial trial = {index % KINDS, seed, pick(seed, 0, 1, 110), pick(seed, 1, 1, 140), pick(seed, 2, 1, 140), NULL};
     if (seed < 2)
-        trial.rows = 48 + seed, trial.inputs = trial.outputs = seed ? PACKED_LARGEST : 128;
+        trial.rows = 48 + seed, trial.inputs = trial.outputs = seed ? WINOGRAD_LARGEST : 128;
+    if (seed == 2)
+        trial.rows = 201, trial.inputs = 257, trial.outputs = 83;
     trial.packed = trial.kind == WINOGRAD ? winograd_create(arena, trial.inputs, trial.outputs)
                                           : bf16_create(arena, trial.kind == NATIVE, trial.inputs, trial.outputs);
     return trial;
