@@ -6,7 +6,7 @@
 #include "base/numeric.h"
 #include "data/gaps.h"
 #include "kernels/dense.h"
-#include "kernels/product.h"
+#include "kernels/isa.h"
 #include "kernels/vector.h"
 
 enum { BLOCK = 256, PILOT_ROWS = 512, MOST_ESTIMATED = 256, ITERATIONS = 25 };
@@ -31,15 +31,20 @@ static void allocate(Arena *arena, Summary *summary) {
 }
 
 /* sums[power][size] of the readings less their mean, for powers 0 to 4. */
-static void sum_powers(const Survey *survey, double *sums) {
+VECTORISED static void sum_powers(const Survey *survey, double *sums) {
     const Shard *shard = survey->shard;
     const size_t size = shard->columns;
+    const double *mean = survey->summary->mean;
     vector_fill(5 * size, 0, sums);
     for (const double *row = shard->values; row < shard->values + shard->owned * size; row += size)
+#pragma omp simd
         for (size_t c = 0; c < size; c++) {
-            double term = 1;
-            for (size_t power = 0; power < 5 && !isnan(row[c]); power++, term *= row[c] - survey->summary->mean[c])
-                sums[power * size + c] += term;
+            const double deviation = row[c] - mean[c], term = isnan(deviation) ? 0 : deviation;
+            sums[c] += isnan(deviation) ? 0 : 1;
+            sums[size + c] += term;
+            sums[2 * size + c] += term * term;
+            sums[3 * size + c] += term * term * term;
+            sums[4 * size + c] += term * term * term * term;
         }
     context_sum(shard->team, sums, 5 * size);
 }
@@ -89,8 +94,11 @@ static void sum_products(const Survey *survey, Filler *filler, int64_t stride, b
                 filler_fill(filler, values, centred, spread ? products : NULL);
             vector_add(size, summary->gaps, centred, summary->drift);
         }
-        product_double(TRANSPOSE_A | ACCUMULATE, (int)size, (int)size, rows, block, block, products);
+        dense_add_squares((int)size, rows, block, products);
     }
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < i; j++)
+            products[j * size + i] = products[i * size + j];
     arena_destroy(scratch);
     context_sum(shard->team, products, size * size);
     context_sum(shard->team, summary->drift, size);

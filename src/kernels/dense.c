@@ -98,3 +98,8 @@ void dense_power(int n, double *a, double floor, double exponent) {
     dense_compose(n, vectors, values, a);
     arena_destroy(scratch);
 }
+
+void dense_add_squares(int n, int count, const double *rows, double *sums) {
+    if (n > 0)
+        cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, count, 1, rows, n, 1, sums, n);
+}

@@ -25,3 +25,6 @@ void dense_compose(int n, const double *vectors, const double *values, double *a
 
 /* Overwrites a[n][n] with its power `exponent`, after raising its eigenvalues to at least `floor`. */
 void dense_power(int n, double *a, double floor, double exponent);
+
+/* Adds rows' rows to the lower triangle of sums[n][n], given rows[count][n]. */
+void dense_add_squares(int n, int count, const double *rows, double *sums);
