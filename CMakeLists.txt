@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(pigan VERSION 0.1.0 DESCRIPTION "Learns random fields from sensor snapshots under a differential equation"
+project(pigan VERSION 0.1.1 DESCRIPTION "Learns random fields from sensor snapshots under a differential equation"
         LANGUAGES C)
 
 option(PIGAN_WERROR "Treat warnings as errors" OFF)

@@ -20,6 +20,10 @@ bool isa_has_bf16(void) {
 #endif
 }
 
+bool isa_has_fast_bf16(void) {
+    return isa_has_bf16() && MADE_BY("amd");
+}
+
 bool isa_has_spare_adders(void) {
     /* Zen 3 brought VPCLMULQDQ, and Zen 4 AVX-512. */
     return isa_has_avx2() && MADE_BY("amd") && SUPPORTS("vpclmulqdq") && !SUPPORTS("avx512f");

@@ -32,5 +32,8 @@
 bool isa_has_avx2(void);
 bool isa_has_bf16(void);
 
+/* Whether bf16 products beat fp32 ones. Intel's vector units run them at half the rate of fp32, and AMD's at twice. */
+bool isa_has_fast_bf16(void);
+
 /* Whether its widest vectors are AVX2's, with adders that work beside the multipliers at full rate: AMD's Zen 3. */
 bool isa_has_spare_adders(void);

@@ -82,7 +82,7 @@ const Key KEYS[] = {
     TRAIN(physics, WORD("auto|induced|solver|none"), 0, "`induced` differentiates networks for the unknown; `solver` solves for it; `none` ignores the equation."),
     TRAIN(generator, WORD("separable|pointwise"), 0, "Coefficients from the noise times a basis in space, or one network on place and noise."),
     TRAIN(loss, WORD("wgan-gp|vanilla"), 0, "The adversarial loss."),
-    TRAIN(precision, WORD("fp32|bf16|fp64|auto"), 0, "The arithmetic of the networks. `auto` is `bf16` where the processor has it, and otherwise `fp32`."),
+    TRAIN(precision, WORD("fp32|bf16|fp64|auto"), 0, "The arithmetic of the networks. `auto` is `bf16` where that is faster, and otherwise `fp32`."),
     TRAIN(steps, COUNT(1, MAX_STEPS), KEY_AUTO | KEY_MAY_CHANGE, "Generator steps."),
     TRAIN(batch, COUNT(1, MAX_BATCH), KEY_AUTO, "Snapshots in a batch, over all ranks."),
     TRAIN(noise_dim, COUNT(1, MAX_NOISE_DIM), KEY_AUTO, "The dimension of the noise."),

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "calibrate/calibrate.h"
+#include "kernels/isa.h"
 #include "kernels/packed.h"
 #include "kernels/vector.h"
 #include "model/closure.h"
@@ -41,10 +42,10 @@ static Status resolve_physics(Arena *arena, Context *context, Problem *problem) 
 
 /* All ranks must hold the same settings, whatever their processors. */
 static void resolve_precision(const Context *context, Precision *precision) {
-    int native = packed_kind(PRECISION_BF16) == PACKED_BF16;
-    MPI_Allreduce(MPI_IN_PLACE, &native, 1, MPI_INT, MPI_MIN, context->comm);
+    int faster = packed_kind(PRECISION_BF16) == PACKED_BF16 && isa_has_fast_bf16();
+    MPI_Allreduce(MPI_IN_PLACE, &faster, 1, MPI_INT, MPI_MIN, context->comm);
     if (*precision == PRECISION_AUTO)
-        *precision = native ? PRECISION_BF16 : PRECISION_FP32;
+        *precision = faster ? PRECISION_BF16 : PRECISION_FP32;
 }
 
 static double critic_flops(const Problem *problem, int group, int inputs) {

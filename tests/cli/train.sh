@@ -22,7 +22,9 @@ expect 0 "$pigan" train three.yaml --out constant --set train.steps=3 --set 'par
     --set 'equation=-a * dx(k * dx(u)) = f'
 holds constant/summary.json '.parameters.a | . > 0.05 and . < 0.2 and . != 0.1'
 
-if grep -qw avx512_bf16 /proc/cpuinfo; then says run/run.yaml 'precision: bf16'; else says run/run.yaml 'precision: fp32'; fi
+fastest=fp32
+if grep -qw avx512_bf16 /proc/cpuinfo && grep -q AuthenticAMD /proc/cpuinfo; then fastest=bf16; fi
+says run/run.yaml "precision: $fastest"
 
 # A model trained in bf16 gives the same paths wherever it is sampled.
 half=(one.yaml --set train.steps=20 --set train.precision=bf16 --set train.width=64)
