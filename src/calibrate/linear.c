@@ -9,6 +9,8 @@
 #include "kernels/product.h"
 #include "kernels/vector.h"
 
+static const double LEAST_VARIANCE = 1e-6;
+
 /* Fields that may depend on each other, and so share noise. Their learnt coefficients are numbered together. */
 typedef struct {
     int size, noise;
@@ -23,6 +25,11 @@ typedef struct {
     double *modes, *covariance; /* [count][size], [count][count]; NaN for a pair that was never read together */
     double weight;
 } View;
+
+static void add_to_diagonal(int size, double value, double *matrix) {
+    for (size_t i = 0; i < (size_t)size; i++)
+        matrix[i * size + i] += value;
+}
 
 static View view_of(const Study *study, Arena *arena, const Block *block, const Evidence *evidence) {
     const Sensors *sensors = evidence->sensors;
@@ -59,30 +66,48 @@ static View view_of(const Study *study, Arena *arena, const Block *block, const 
     return view;
 }
 
-/* One step of expectation-maximisation: adds to `next` the second moment of the coefficients given the readings, when
- * their covariance is root * root. */
-static void expect(int size, const double *root, const View *view, double weight, double *next) {
+/* gain[n][size] = modes inverse(I + modes' modes) = inverse(I + modes modes') modes, by the smaller system. */
+static double *gain_of(Arena *arena, int n, int size, const double *modes) {
+    const int order = min_int(n, size);
+    double *system = NEW(arena, double, (size_t)order *order), *gain = COPY(arena, double, modes, (size_t)n *size);
+    product_double(n < size ? TRANSPOSE_B : TRANSPOSE_A, order, order, max_int(n, size), modes, modes, system);
+    add_to_diagonal(order, 1, system);
+    if (n < size) {
+        dense_solve(n, system, size, gain);
+        return gain;
+    }
+    double *transposed = NEW(arena, double, (size_t)n *size);
+    vector_transpose(n, size, modes, transposed);
+    dense_solve(size, system, n, transposed);
+    vector_transpose(size, n, transposed, gain);
+    return gain;
+}
+
+/* One step of expectation-maximisation, when the coefficients are `root` times unit normals: adds to `change` what the
+ * readings add to those normals' second moment. */
+static void expect(int size, const double *root, const View *view, double weight, double *change) {
     Arena *scratch = arena_create();
     const int n = view->count;
-    const size_t cells = (size_t)size * size;
-    double *modes = NEW(scratch, double, (size_t)n *size), *gain = NEW(scratch, double, (size_t)n *size);
-    double *posterior = NEW(scratch, double, cells), *work = NEW(scratch, double, cells);
+    double *modes = NEW(scratch, double, (size_t)n *size);
     double *covariance = COPY(scratch, double, view->covariance, (size_t)n *n);
     product_double(0, n, size, size, view->modes, root, modes);
     for (size_t i = 0; i < (size_t)n * n; i++)
         if (isnan(covariance[i]))
             covariance[i] = vector_dot(size, modes + i / n * size, modes + i % n * size);
-    product_double(TRANSPOSE_A, size, size, n, modes, modes, work);
-    for (size_t i = 0; i < cells; i += size + 1)
-        work[i] += 1, posterior[i] = 1;
-    dense_solve(size, work, size, posterior);
-    product_double(0, n, size, size, modes, posterior, gain);
-    product_double(0, n, size, n, covariance, gain, modes);
-    product_double(TRANSPOSE_A | ACCUMULATE, size, size, n, gain, modes, posterior);
-    product_double(0, size, size, size, posterior, root, work);
-    product_double(0, size, size, size, root, work, posterior);
-    vector_add(cells, weight, posterior, next);
+    const double *gain = gain_of(scratch, n, size, modes);
+    vector_affine((size_t)n * size, -1, 0, modes, modes);
+    product_double(ACCUMULATE, n, size, n, covariance, gain, modes);
+    vector_affine((size_t)n * size, weight, 0, modes, modes);
+    product_double(TRANSPOSE_A | ACCUMULATE, size, size, n, gain, modes, change);
     arena_destroy(scratch);
+}
+
+/* root root' = covariance, with no variance below a floor. Gaps can leave it too indefinite for Cholesky's method. */
+static void find_root(int size, const double *covariance, double *root) {
+    const size_t bytes = (size_t)size * size * sizeof *root;
+    add_to_diagonal(size, LEAST_VARIANCE, memcpy(root, covariance, bytes));
+    if (!dense_cholesky(size, root))
+        dense_power(size, memcpy(root, covariance, bytes), LEAST_VARIANCE, 0.5);
 }
 
 static void estimate_covariance(const Study *study, Arena *arena, Block *block) {
@@ -97,17 +122,18 @@ static void estimate_covariance(const Study *study, Arena *arena, Block *block) 
         seeing += views[g].count > 0;
     }
     double *covariance = block->covariance = NEW(arena, double, cells), *root = NEW(arena, double, cells);
-    for (size_t i = 0; i < cells; i += size + 1)
-        covariance[i] = 1;
+    block->axes = NEW(arena, double, cells), block->variances = NEW(arena, double, size);
+    add_to_diagonal(size, 1, covariance);
     for (int iteration = 0; iteration < (seeing > 1 ? 12 : 3 * seeing); iteration++) {
-        memcpy(root, covariance, cells * sizeof *root);
-        dense_power(size, root, 1e-6, 0.5);
+        find_root(size, covariance, root);
         vector_fill(cells, 0, covariance);
+        add_to_diagonal(size, 1, covariance);
         for (int g = 0; g < groups; g++)
             if (views[g].count > 0)
                 expect(size, root, &views[g], views[g].weight / total, covariance);
+        product_double(0, size, size, size, root, covariance, block->axes);
+        product_double(TRANSPOSE_B, size, size, size, block->axes, root, covariance);
     }
-    block->axes = NEW(arena, double, cells), block->variances = NEW(arena, double, size);
     for (size_t i = 0; i < cells; i++)
         block->axes[i] = covariance[i] * sqrt(block->shares[i / size] * block->shares[i % size]);
     dense_eigen(size, block->axes, block->variances);
@@ -166,7 +192,7 @@ static double *linear_map(Arena *arena, const Block *block) {
     double *map =
         arena_copy(arena, block->covariance, size * size, max_int(block->noise, block->size) * size, sizeof(double));
     if (block->noise >= block->size)
-        dense_power(block->size, map, 1e-6, 0.5);
+        dense_power(block->size, map, LEAST_VARIANCE, 0.5);
     for (size_t i = 0; block->noise < block->size && i < block->noise * size; i++)
         map[i] = block->axes[i] * sqrt(fmax(block->variances[i / size], 0) / block->shares[i % size]);
     return map;

@@ -37,7 +37,8 @@ static void print_reference(FILE *page) {
     for (const Key *key = KEYS; key->section; key++)
         print_key(page, key);
     fprintf(page,
-            "\n## Limits\n\nInput past a limit, or past the memory that is available, is refused.\n\n"
+            "\n## Limits\n\nInput past a limit is refused. So is input past the memory available, which counts the "
+            "ranks that share a node, the job's\ncontrol group and `ulimit -v`.\n\n"
             "| what | at most |\n| --- | --- |\n"
             "| bytes in a run file | %d |\n| axes, fields, parameters and functions | %d |\n| bytes in a name | %d |\n"
             "| bytes in an expression | %d |\n| brackets within brackets | %d |\n"
