@@ -12,7 +12,7 @@ static Status train(Call *call, MPI_Comm comm, const char *run_file, const char 
                                    ? STATUS_OK
                                    : BAD_INPUT(&context->error, "pigan_train needs a run file and a folder")));
     const RunFile run = {run_file, options.overrides, options.override_count};
-    return command_train(call->arena, context, run, folder, options.stop, context->log);
+    return command_train(call->arena, context, run, folder, (Stop){options.stop, NULL}, context->log);
 }
 
 PiganStatus pigan_train(MPI_Comm comm, const char *run_file, const char *folder, const PiganTrainOptions *options,

@@ -69,7 +69,7 @@ void settle_settings(Study *study) {
     const Looks looks = looks_of(study);
     const bool pointwise = problem->train.generator == GENERATOR_POINTWISE;
     archive_put_number(study->derived, "derived/noise_dim", problem->train.noise_dim);
-    archive_put_number(study->derived, "derived/width", pointwise ? 128 : 64);
+    archive_put_number(study->derived, "derived/width", default_width(problem->train.generator));
     archive_put_number(study->derived, "derived/steps", default_steps(study, looks));
     archive_put_number(study->derived, "derived/rate", looks == LOOKS_GAUSSIAN || pointwise ? 1e-3 : 3e-3);
     /* With nothing to add to such a start, a critic would mostly teach the record's own outliers. */

@@ -21,8 +21,7 @@ static SampleRequest sample_request(const Arguments *arguments) {
     };
 }
 
-static Status run_command(Arena *arena, Context *context, const Arguments *arguments,
-                          const volatile sig_atomic_t *stop) {
+static Status run_command(Arena *arena, Context *context, const Arguments *arguments, Stop stop) {
     FILE *out = context->rank == 0 ? stdout : NULL;
     const RunFile run = {arguments->operands.items[0], arguments->overrides.items, arguments->overrides.count};
     const SampleRequest request = sample_request(arguments);
@@ -51,7 +50,7 @@ static Status flush_results(Error *error) {
 
 /* A bad command line comes here too, so that one rank reports it and no rank ends before the message is out. */
 static Status run_on_ranks(Arena *arena, const Arguments *arguments, Status status, const Error *error) {
-    const volatile sig_atomic_t *stop = arguments->verb == VERB_TRAIN ? process_catch_stop() : NULL;
+    Stop stop = arguments->verb == VERB_TRAIN ? process_catch_stop() : (Stop){0};
     MPI_Init(NULL, NULL);
     Context context = context_of(MPI_COMM_WORLD, stderr);
     context.error = *error;

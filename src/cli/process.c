@@ -3,11 +3,13 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/numeric.h"
+#include "base/status.h"
 #include "kernels/product.h"
 
-static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t stop_signal, stop_heeded;
 static cpu_set_t own_cores;
 
 /* OpenBLAS starts one spinning thread per visible core while it is loaded, before main() and before the environment
@@ -62,15 +64,30 @@ bool process_is_first(void) {
 }
 
 static void note_signal(int number) {
+    enum { GRACE_SECONDS = 5 };
+    if (number != SIGUSR1 && (stop_signal == 0 || stop_signal == SIGUSR1))
+        alarm(GRACE_SECONDS);
     stop_signal = number;
 }
 
-const volatile sig_atomic_t *process_catch_stop(void) {
+static void end_unless_heeded(int number) {
+    static const char message[] = "pigan: stopped by a signal before its first step; the same command starts again\n";
+    (void)number;
+    if (stop_heeded)
+        return;
+    const ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(STATUS_STOPPED);
+}
+
+Stop process_catch_stop(void) {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
     sigaction(SIGUSR1, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     action.sa_flags |= SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
-    return &stop_signal;
+    action.sa_handler = end_unless_heeded, action.sa_flags = SA_RESTART;
+    sigaction(SIGALRM, &action, NULL);
+    return (Stop){&stop_signal, &stop_heeded};
 }

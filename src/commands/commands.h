@@ -2,10 +2,10 @@
  * message on every rank, and write results to `out`, which is NULL on all ranks but one. */
 #pragma once
 
-#include <signal.h>
 #include <stdbool.h>
 
 #include "base/arena.h"
+#include "base/stop.h"
 #include "parallel/context.h"
 
 typedef struct {
@@ -14,9 +14,8 @@ typedef struct {
     int override_count;
 } RunFile;
 
-/* Training writes a checkpoint and returns STATUS_STOPPED once `*stop` (if given) is not zero on some rank. */
-Status command_train(Arena *arena, Context *context, RunFile run, const char *folder, const volatile sig_atomic_t *stop,
-                     FILE *out);
+/* Training writes a checkpoint and returns STATUS_STOPPED once `stop` is wanted on some rank. */
+Status command_train(Arena *arena, Context *context, RunFile run, const char *folder, Stop stop, FILE *out);
 
 /* `ranks` is the number of ranks to plan for; 0 means those present. */
 Status command_check(Arena *arena, Context *context, RunFile run, int ranks, FILE *out);

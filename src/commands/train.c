@@ -47,8 +47,7 @@ static Status finish(const Run *run, FILE *out) {
     return STATUS_OK;
 }
 
-Status command_train(Arena *arena, Context *context, RunFile run, const char *folder, const volatile sig_atomic_t *stop,
-                     FILE *out) {
+Status command_train(Arena *arena, Context *context, RunFile run, const char *folder, Stop stop, FILE *out) {
     Problem *problem = NULL;
     Run training;
     TRY(problem_load(arena, context, run.path, run.overrides, run.override_count, &problem));

@@ -117,6 +117,6 @@ Status dataset_read(const Dataset *dataset, Context *context, Range rows, double
     return read_valid(dataset, context, rows, true, values);
 }
 
-Status dataset_read_part(const Dataset *dataset, Context *context, Range rows, double *values) {
+Status dataset_read_again(const Dataset *dataset, Context *context, Range rows, double *values) {
     return read_valid(dataset, context, rows, false, values);
 }

@@ -19,8 +19,8 @@ Status datasets_open(Arena *arena, Context *context, const Problem *problem, Dat
  * Collective over `context`, which may be any subset of the ranks that opened the dataset. */
 Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values);
 
-/* Likewise, for so few of the rows that a real reading might stand out among them like a mark for a gap. */
-Status dataset_read_part(const Dataset *dataset, Context *context, Range rows, double *values);
+/* Likewise, for some of the rows that it has passed. Among fewer, a real reading might look like a mark for a gap. */
+Status dataset_read_again(const Dataset *dataset, Context *context, Range rows, double *values);
 
 /* Reads the columns x and, in 2-D, y of a text table. Collective. */
 Status points_read(Arena *arena, Context *context, const Problem *problem, const char *path, Point **points,

@@ -6,7 +6,7 @@
 
 /* Past the dense rows, each is this much later than the one before, which fits any number of iterations. */
 enum { DENSE_ROWS = 1000, MOST_ROWS = 4000 };
-static const double ROW_SPACING = 1.005, NOTICE_SECONDS = 5;
+static const double ROW_SPACING = 1.005, NOTICE_SECONDS = 5, EXACT_MISFIT = 1e-6;
 
 typedef struct {
     Fit *fit;
@@ -52,13 +52,11 @@ static void iterated(void *state, double value) {
     record(progress, value);
 }
 
-static Status optimise(Arena *arena, Context *context, Fit *fit) {
+/* Optimises from the objective's last point, with a history of its own. */
+static void attempt(Arena *arena, Progress progress) {
+    Fit *fit = progress.fit;
     const FitSettings *settings = &fit->problem->fit;
-    Progress progress = {fit, context, MPI_Wtime(), NOTICE_SECONDS, 0};
-    TRY(objective_create(arena, fit->crew, &fit->unknowns, &fit->readings, &fit->objective, &context->error));
-    fit->history_columns = HISTORY_PARAMETERS;
-    for (int s = 0; s < fit->problem->symbol_count; s++)
-        fit->history_columns += fit->problem->symbols[s].kind == SYMBOL_PARAMETER;
+    fit->iterations = fit->history_rows = 0;
     fit->history = NEW(arena, double, (size_t)MOST_ROWS * fit->history_columns);
     record(&progress, NAN);
     Arena *scratch = arena_child(arena);
@@ -67,6 +65,40 @@ static Status optimise(Arena *arena, Context *context, Fit *fit) {
                                                             : optimise_gauss_newton)(
         scratch, &fit->objective, settings->iterations, (Watcher){iterated, &progress});
     arena_destroy(scratch);
+}
+
+/* A long step can carry a coefficient across zero, where the equation changes its type, and into a valley with no way
+ * back. So if a parameter has changed sign, a second attempt keeps it, and the better of the two stands. */
+static void retry_with_signs(Arena *arena, Progress progress) {
+    Fit *fit = progress.fit;
+    Objective *objective = &fit->objective;
+    bool *flipped = NEW(arena, bool, objective->columns), any = false;
+    for (int c = 0; c < objective->columns; c++)
+        any |= flipped[c] = objective->weights[c] * objective->start[c] < 0;
+    if (!any || objective_relative_misfit(objective) < EXACT_MISFIT)
+        return;
+    const Fit first = *fit;
+    objective->z = NEW(arena, double, objective->columns);
+    objective->guarded = flipped;
+    const bool solved = isfinite(objective_value(objective, objective->z));
+    if (solved)
+        attempt(arena, progress);
+    if (solved && objective_value(objective, objective->z) < objective_value(objective, first.objective.z))
+        return;
+    *fit = first;
+    objective_set_noise(objective, objective->noise);
+}
+
+static Status optimise(Arena *arena, Context *context, Fit *fit) {
+    const FitSettings *settings = &fit->problem->fit;
+    const Progress progress = {fit, context, MPI_Wtime(), NOTICE_SECONDS, 0};
+    TRY(objective_create(arena, fit->crew, &fit->unknowns, &fit->readings, &fit->objective, &context->error));
+    fit->history_columns = HISTORY_PARAMETERS;
+    for (int s = 0; s < fit->problem->symbol_count; s++)
+        fit->history_columns += fit->problem->symbols[s].kind == SYMBOL_PARAMETER;
+    attempt(arena, progress);
+    if (settings->method == FIT_PCL && settings->optimiser == OPTIMISER_GAUSS_NEWTON && !fit->unknowns.has_networks)
+        retry_with_signs(arena, progress);
     fit->seconds = MPI_Wtime() - progress.start;
     return STATUS_OK;
 }

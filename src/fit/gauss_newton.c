@@ -88,13 +88,34 @@ static double try_step(Search *search, double good_enough) {
     return value;
 }
 
+static double weight_at(const Objective *objective, const double *z, int column) {
+    return objective->start[column] + objective->unit[column] * z[column];
+}
+
+/* A guarded weight may lose most of its size in a step, but not all. */
+static bool keeps_signs(const Search *search) {
+    const Objective *objective = search->objective;
+    for (int c = 0; c < objective->columns && objective->guarded; c++)
+        if (objective->guarded[c] &&
+            weight_at(objective, search->trial, c) / weight_at(objective, objective->z, c) < 0.2)
+            return false;
+    return true;
+}
+
+static bool is_cornered(const Objective *objective) {
+    for (int c = 0; c < objective->columns && objective->guarded; c++)
+        if (objective->guarded[c] && weight_at(objective, objective->z, c) / objective->start[c] < 1e-4)
+            return true;
+    return false;
+}
+
 /* Damps the step until the value falls, and takes it. False, with the crew back at the best point, if none does. */
 static bool descend(Search *search, double *value) {
     Objective *objective = search->objective;
     double growth = 4;
     while (search->share < MOST_DAMPING) {
         const double hoped = *value - plan_step(search, search->share);
-        const double reached = hoped > 0 ? try_step(search, *value - 0.9 * hoped) : NAN;
+        const double reached = hoped > 0 && keeps_signs(search) ? try_step(search, *value - 0.9 * hoped) : NAN;
         search->blocked = isinf(reached) || (search->blocked && isnan(reached));
         const double gain = (*value - reached) / hoped;
         if (gain > 1e-3) {
@@ -143,7 +164,7 @@ Ending optimise_gauss_newton(Arena *arena, Objective *objective, int iterations,
     const bool networks = objective->unknowns->has_networks;
     Search search = {.objective = objective,
                      .ridge = ridge_create(arena, rows, columns),
-                     .share = LEAST_DAMPING,
+                     .share = objective->guarded ? 1 : LEAST_DAMPING,
                      .jacobian = NEW(arena, double, (size_t)rows *columns),
                      .residual = NEW(arena, double, rows),
                      .predicted = NEW(arena, double, rows)};
@@ -162,7 +183,7 @@ Ending optimise_gauss_newton(Arena *arena, Objective *objective, int iterations,
         const double negligible = networks ? 0.05 : 1e-12 * value + 1e-21 * objective_signal(objective);
         if (settled && to_gain <= negligible)
             return ENDED_CONVERGED;
-        if (iteration == iterations)
+        if (iteration == iterations || is_cornered(objective))
             return ENDED_OUT_OF_ITERATIONS;
         const double before = value;
         const bool moved = descend(&search, &value);

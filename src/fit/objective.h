@@ -15,6 +15,7 @@ typedef struct {
     int rows, columns;    /* readings; weights */
     double *start, *unit; /* [columns] */
     bool *shapes;         /* [columns]: the prior holds this weight */
+    bool *guarded;        /* [columns], or NULL: Gauss-Newton keeps this weight's sign */
     double stiffness;
     double noise;        /* of the readings whose own is not known, as a share of their spread */
     double *precision;   /* [rows]; set by objective_set_noise() */

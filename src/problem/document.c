@@ -288,20 +288,24 @@ Status document_override(Arena *arena, Node *root, const char *assignment, Error
     Node *value = NULL, *node = root;
     TRY(document_parse(arena, equals + 1, strlen(equals + 1), name, &value, error));
     char *rest = arena_format(arena, "%.*s", (int)(equals - assignment), assignment);
+    bool existed = true;
     for (int depth = 0; rest; depth++) {
         const char *part = strsep(&rest, ".");
+        const int count = node->count;
         Node *child = depth < MAX_NESTING ? descend(arena, node, part) : NULL;
         if (!child && node->kind == NODE_LIST)
             return BAD_INPUT(error, "%s: %s is a list of %d, numbered from 0, and has no item '%s'", name,
                              node_path(arena, node), node->count, part);
         if (!child)
             return BAD_INPUT(error, "%s: there can be no key '%s' in '%s'", name, part, node_path(arena, node));
+        existed = node->count == count;
         child->overridden |= child->kind == NODE_EMPTY;
         node = child;
     }
     node_assign(arena, node, value);
     node->overridden = true;
-    if (value->kind == NODE_EMPTY && equals[1])
+    /* A key that was not there stays, empty, so that a misspelt one is refused. */
+    if (value->kind == NODE_EMPTY && equals[1] && existed)
         detach(node);
     return STATUS_OK;
 }

@@ -34,6 +34,8 @@ static Status check_name(const Loader *loader, const Node *node) {
 }
 
 static Status read_field(const Loader *loader, Node *node, Symbol *symbol) {
+    if (node->overridden && node->kind == NODE_EMPTY && node->text)
+        return REFUSE(loader, node, "there is no such field to remove; to add it, give it the value {}");
     for (; symbol->arity < loader->problem->domain.dimension; symbol->arity++)
         symbol->arguments[symbol->arity] = symbol->arity;
     return read_section(loader, node, "fields.NAME", symbol);

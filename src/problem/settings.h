@@ -44,6 +44,9 @@ typedef struct {
 /* The defaults that a recipe supplies. */
 TrainSettings train_defaults(Recipe recipe);
 
+/* What `width: auto` comes to. */
+int default_width(GeneratorKind generator);
+
 typedef enum { FIT_PCL, FIT_PENALTY } FitMethod;
 typedef enum { OPTIMISER_AUTO, OPTIMISER_LBFGS, OPTIMISER_GAUSS_NEWTON } FitOptimiser;
 

@@ -50,3 +50,7 @@ TrainSettings train_defaults(Recipe recipe) {
     };
     return recipe == RECIPE_PAPER ? paper : fast;
 }
+
+int default_width(GeneratorKind generator) {
+    return generator == GENERATOR_POINTWISE ? 128 : 64;
+}

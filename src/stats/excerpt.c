@@ -22,13 +22,14 @@ int excerpt_most_rows(int columns) {
     return min_int(MOST_ROWS, max_int(FEWEST_ROWS, MOST_NUMBERS / columns));
 }
 
-Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, Excerpt *excerpt) {
+Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, bool vetted, Excerpt *excerpt) {
     const int columns = dataset->sensors.count;
     const int most = excerpt_most_rows(columns);
+    Status (*const read)(const Dataset *, Context *, Range, double *) = vetted ? dataset_read_again : dataset_read;
     if (rows.count <= most) {
         *excerpt = excerpt_create(arena, context, (int)rows.count, columns);
         const Range own = {rows.first + excerpt->own_rows.first, excerpt->own_rows.count};
-        return dataset_read_part(dataset, context, own, excerpt->values);
+        return read(dataset, context, own, excerpt->values);
     }
     const int length = most / EXCERPT_BLOCKS;
     *excerpt = excerpt_create(arena, context, length * EXCERPT_BLOCKS, columns);
@@ -37,8 +38,7 @@ Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Rang
         const int block = idle ? 0 : (int)excerpt->own_blocks.first + turn;
         const Range part = range_share(rows.count, block, EXCERPT_BLOCKS);
         const Range middle = {rows.first + part.first + (part.count - length) / 2, idle ? 0 : length};
-        TRY(dataset_read_part(dataset, context, middle,
-                              excerpt->values + (idle ? 0 : (size_t)turn * length * columns)));
+        TRY(read(dataset, context, middle, excerpt->values + (idle ? 0 : (size_t)turn * length * columns)));
     }
     return STATUS_OK;
 }

@@ -18,8 +18,9 @@ Excerpt excerpt_create(Arena *arena, const Context *context, int rows, int colum
 /* The number of rows that keeps an excerpt to a few million numbers. */
 int excerpt_most_rows(int columns);
 
-/* All of a dataset's `rows`, or as many as excerpt_most_rows() allows. Collective. */
-Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, Excerpt *excerpt);
+/* All of a dataset's `rows`, or as many as excerpt_most_rows() allows. They are `vetted` if dataset_read() has passed
+ * them before. Collective. */
+Status excerpt_read(Arena *arena, Context *context, const Dataset *dataset, Range rows, bool vetted, Excerpt *excerpt);
 
 /* The even and the odd blocks make two sets that span the whole record and yet, in a time series, are not alike. */
 typedef enum { ALL_BLOCKS, EVEN_BLOCKS, ODD_BLOCKS } Among;

@@ -39,10 +39,11 @@ static Status read_yardstick(Gauge *gauge, const Model *truth, int group, const 
     Context *context = gauge->context;
     Yardstick *own = &gauge->groups[group];
     *own = (Yardstick){.sensors = &dataset->sensors, .trained_rows = trained};
-    TRY(excerpt_read(gauge->arena, context, dataset, (Range){0, trained}, &own->training));
+    TRY(excerpt_read(gauge->arena, context, dataset, (Range){0, trained}, true, &own->training));
     own->watch = watch_create(gauge->arena, context, gauge->problem, group, own->sensors, &own->training);
     if (trained < dataset->rows) {
-        TRY(excerpt_read(gauge->arena, context, dataset, (Range){trained, dataset->rows - trained}, &own->validation));
+        TRY(excerpt_read(gauge->arena, context, dataset, (Range){trained, dataset->rows - trained}, false,
+                         &own->validation));
     } else if (truth && !gauge->problem->groups[group].data) {
         const int rows = min_int(own->training.rows, SET_SIZE * gauge->budget.repeats);
         TRY(snapshots_draw(gauge->arena, context, truth, group, own->sensors,

@@ -12,7 +12,7 @@ typedef enum { PAUSE_NONE, PAUSE_TIMER, PAUSE_TIME_LIMIT, PAUSE_SIGNAL } Pause;
 /* Times are MPI_Wtime()s and seconds on this rank. */
 typedef struct {
     Run *run;
-    const volatile sig_atomic_t *stop;
+    Stop stop;
     Progress progress;
     double deadline, next_checkpoint;
     double longest_step, longest_save;
@@ -35,7 +35,7 @@ static double deadline_of(const Run *run) {
 
 /* A wish takes effect after the coming step, so the next chance to stop is two steps away. */
 static Pause wish(const Loop *loop, double now) {
-    if (loop->stop && *loop->stop)
+    if (loop->stop.wanted && *loop->stop.wanted)
         return PAUSE_SIGNAL;
     if (now + 2 * loop->longest_step + 2 * loop->longest_save >= loop->deadline)
         return PAUSE_TIME_LIMIT;
@@ -97,9 +97,11 @@ static Status train_until_stopped(Loop *loop) {
     }
 }
 
-Status run_train(Run *run, const volatile sig_atomic_t *stop) {
+Status run_train(Run *run, Stop stop) {
     const TrainSettings *train = &run->problem->train;
     const int done = trainer_steps_done(run->trainer);
+    if (stop.heeded)
+        *stop.heeded = 1;
     if (done == train->steps)
         return run_save(run);
     const double now = MPI_Wtime();

@@ -16,6 +16,15 @@ static bool holds(const Run *run, const char *name) {
     return file_exists(run_path(run, run->arena, name));
 }
 
+static bool holds_summary_of_run(const Run *run) {
+    char *text = NULL;
+    size_t size = 0;
+    Error ignored;
+    return file_read(run->arena, run_path(run, run->arena, "summary.json"), 1 << 24, &text, &size, &ignored) ==
+               STATUS_OK &&
+           strstr(text, "\"flops_per_step\"");
+}
+
 /* Starting afresh may replace what an unfinished run left, which is all of the first three files and none of the
  * others. Anything else is a result, or the user's own. */
 static Status require_unused(const Run *run) {
@@ -26,7 +35,7 @@ static Status require_unused(const Run *run) {
     for (int i = 0; i < COUNT_OF(names); i++)
         if (holds(run, names[i]))
             held |= 1U << i, name = names[i];
-    if (held == 0 || held == 0x7)
+    if (held == 0 || (held == 0x7 && holds_summary_of_run(run)))
         return STATUS_OK;
     return BAD_INPUT(&run->context->error,
                      "%s holds %s but no checkpoint to go on from, and training would overwrite it; "

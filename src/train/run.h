@@ -1,8 +1,7 @@
 /* A training run and its folder. */
 #pragma once
 
-#include <signal.h>
-
+#include "base/stop.h"
 #include "stats/measures.h"
 #include "train/history.h"
 
@@ -41,8 +40,8 @@ const char *run_path(const Run *run, Arena *arena, const char *name);
 Status run_save(Run *run);
 
 /* Takes the remaining steps, with checkpoints on the timer and at the end. Gives STATUS_STOPPED, after a checkpoint,
- * once `*stop` (if given) is not zero on some rank or the time limit is near. Collective. */
-Status run_train(Run *run, const volatile sig_atomic_t *stop);
+ * once `stop` is wanted on some rank or the time limit is near. Collective. */
+Status run_train(Run *run, Stop stop);
 
 /* Writes summary.json; `outcome` is NULL until the run has finished. Collective. */
 Status run_write_summary(const Run *run, const Outcome *outcome);

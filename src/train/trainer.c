@@ -61,7 +61,8 @@ static double sample_flops(const TrainSettings *train, double fake, double criti
 /* From the sensors alone, since the layout must be known before any reading is. */
 static double estimate_cost(const Problem *problem, int group, const Sensors *sensors) {
     const TrainSettings *train = &problem->train;
-    const int width = train->width ? train->width : 64, nodes = problem->domain.dimension == 1 ? 129 : 33;
+    const int width = train->width ? train->width : default_width(train->generator),
+              nodes = problem->domain.dimension == 1 ? 129 : 33;
     const double network = 2.0 * train->depth * square(width);
     double fake = train->generator == GENERATOR_POINTWISE ? 0 : 2 * network;
     for (int c = 0; c < sensors->count; c++) {

@@ -82,6 +82,8 @@ refused 'holds run.yaml but no checkpoint' "$pigan" train own/run.yaml --out own
 cmp one.yaml own/run.yaml
 echo mine >own/history.csv
 refused 'holds history.csv but no checkpoint' "$pigan" train own/run.yaml --out own
+echo '{}' >own/summary.json
+refused 'holds summary.json but no checkpoint' "$pigan" train own/run.yaml --out own
 says own/history.csv '^mine$'
 
 # A setting that is left to `auto` goes on with the checkpoint's value.

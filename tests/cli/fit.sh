@@ -59,3 +59,19 @@ refused 'nothing to fit' "$pigan" fit rod.yaml --out rod --set 'parameters={}' -
 mkdir trained
 echo weights >trained/model.h5
 refused 'model.h5' "$pigan" fit rod.yaml --out trained
+
+# From here the first full step makes the diffusivity negative. A parameter that really is so must still get there.
+cat >river.yaml <<'EOF'
+domain: {x: [0, 12]}
+fields: {c: {}}
+parameters: {d: 1, r: 0.1}
+equation: -d * dx(dx(c)) + 4 * dx(c) + r * c = 2
+unknown: c
+boundary: {xmin: c = 9, xmax: dx(c) = 0}
+truth: {d: 5, r: 0.4}
+groups: [{synthetic: {sensors: {c: [1, 2.5, 4, 6, 9, 12]}}, sensor_noise: {c: 0.001}}]
+EOF
+expect 0 "$pigan" fit river.yaml --out river
+holds river/summary.json '.parameters | (.d - 5 | fabs) < 0.3 and (.r - 0.4 | fabs) < 0.01'
+expect 0 on_ranks 2 "$pigan" fit river.yaml --out river --set truth.r=-0.05 --set parameters.d=4
+holds river/summary.json '.converged and (.parameters.r + 0.05 | fabs) < 0.002'

@@ -104,7 +104,7 @@ START_TEST(a_long_record_is_read_in_blocks_from_all_over) {
     ASSERT_OK(
         datasets_open(arena, context, problem_with("groups.0.synthetic={snapshots: 1e6, sensors: {k: 1}}"), &datasets));
     Excerpt excerpt;
-    ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, datasets->rows}, &excerpt));
+    ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, datasets->rows}, true, &excerpt));
     ck_assert_int_eq(excerpt.rows, 20000);
     const double *odd = excerpt_pick(arena, context, &excerpt, ODD_BLOCKS, 10000, (Stream){0});
     double first, last;
@@ -115,7 +115,7 @@ START_TEST(a_long_record_is_read_in_blocks_from_all_over) {
 }
 END_TEST
 
-START_TEST(an_excerpt_takes_no_reading_for_a_gap_mark) {
+START_TEST(only_unvetted_rows_are_searched_for_gap_marks) {
     scratch_file("sensors.csv", "name,field,x\na,k,0\n");
     const char *table = scratch_file("rain.csv", "a\n1\n2\n999\n1200\n");
     const char *groups =
@@ -123,13 +123,14 @@ START_TEST(an_excerpt_takes_no_reading_for_a_gap_mark) {
     Dataset *datasets;
     Excerpt excerpt;
     ASSERT_OK(datasets_open(arena, context, problem_with(groups), &datasets));
-    ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, 3}, &excerpt));
+    ASSERT_OK(excerpt_read(arena, context, datasets, (Range){0, 3}, true, &excerpt));
     ck_assert_int_eq(excerpt.rows, 3);
+    ck_assert_int_eq(excerpt_read(arena, context, datasets, (Range){0, 3}, false, &excerpt), STATUS_BAD_INPUT);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, an_excerpt_takes_no_reading_for_a_gap_mark);
+    tcase_add_test(tests, only_unvetted_rows_are_searched_for_gap_marks);
     tcase_add_test(tests, the_truth_is_good_and_has_no_error);
     tcase_add_test(tests, a_warning_gives_caution);
     tcase_add_test(tests, a_wrong_model_is_poor_and_its_error_is_measured);

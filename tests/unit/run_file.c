@@ -117,6 +117,8 @@ START_TEST(null_removes_a_name_or_an_item) {
     ck_assert_pstr_eq(problem_difference(arena, plain, parsed(ELLIPTIC, "fields.g=;fields.g=null")), NULL);
     ck_assert_pstr_eq(
         problem_difference(arena, plain, parsed(ELLIPTIC, "parameters.a=1;parameters.a=null;parameters=~")), NULL);
+    assert_refused(ELLIPTIC, "fields.typo=null", "no such field");
+    assert_refused(ELLIPTIC, "train.sede=null", "unknown key");
     const Problem *second = parsed(ELLIPTIC, "groups.0=null;groups.1={data: more.h5}");
     ck_assert(second->group_count == 2 && second->groups[0].data && second->groups[1].data);
 }
