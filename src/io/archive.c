@@ -167,9 +167,9 @@ static void describe(char block[USER_BLOCK], const char *kind, const char *image
              checksum(image, size));
 }
 
-static hid_t memory_access(Arena *arena) {
+static hid_t memory_access(Arena *arena, size_t increment) {
     const hid_t access = hdf_access(arena);
-    H5Pset_fapl_core(access, 1 << 20, false);
+    H5Pset_fapl_core(access, increment, false);
     return access;
 }
 
@@ -188,19 +188,67 @@ static bool encode_entry(hid_t file, const Entry *entry) {
     return written;
 }
 
-static Status encode(Arena *arena, const Archive *archive, const char *path, const char *kind, Error *error) {
-    hdf_silence(arena);
-    const hid_t file = hdf_own(arena, H5Fcreate(NO_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, memory_access(arena)));
+/* The library builds the file in this block, after room for the user block, so that a large one is never copied. */
+typedef struct {
+    Arena *arena;
+    char *bytes;
+    size_t size;
+} Image;
+
+static void *resize_image(void *old, size_t size, H5FD_file_image_op_t operation, void *state) {
+    (void)old, (void)operation;
+    Image *image = state;
+    if (size > image->size) {
+        image->bytes =
+            arena_copy(image->arena, image->bytes, image->size ? USER_BLOCK + image->size : 0, USER_BLOCK + size, 1);
+        image->size = size;
+    }
+    return image->bytes + USER_BLOCK;
+}
+
+static herr_t keep_image(void *bytes, H5FD_file_image_op_t operation, void *state) {
+    (void)bytes, (void)operation, (void)state;
+    return 0;
+}
+
+static void *share_state(void *state) {
+    return state;
+}
+
+static herr_t keep_state(void *state) {
+    (void)state;
+    return 0;
+}
+
+/* The size of the file, or -1. It is whole once `arena` has gone. */
+static ssize_t build(Arena *arena, const Archive *archive, const char *kind, Image *image) {
+    size_t expected = 1 << 16;
+    for (const Entry *entry = archive->entries; entry < archive->entries + archive->count; entry++)
+        expected += entry_bytes(entry) + 2048;
+    const hid_t access = memory_access(arena, expected);
+    H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image,
+                                                                       .image_free = keep_image,
+                                                                       .udata_copy = share_state,
+                                                                       .udata_free = keep_state,
+                                                                       .udata = image});
+    const hid_t file = hdf_own(arena, H5Fcreate(NO_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     for (const Entry *entry = archive->entries; entry < archive->entries + archive->count; entry++)
         if (!encode_entry(file, entry))
-            return FAILURE(error, "%s: the HDF5 library cannot store the entry '%s'", path, entry->name);
+            return -1;
     const bool ready = hdf_mark(arena, file, kind, FORMAT) && H5Fflush(file, H5F_SCOPE_GLOBAL) >= 0;
-    const ssize_t size = ready ? H5Fget_file_image(file, NULL, 0) : -1;
-    char *bytes = NEW(arena, char, USER_BLOCK + size);
-    if (size < 0 || H5Fget_file_image(file, bytes + USER_BLOCK, size) < 0)
+    return ready ? H5Fget_file_image(file, NULL, 0) : -1;
+}
+
+static Status encode(Arena *arena, const Archive *archive, const char *path, const char *kind, Error *error) {
+    hdf_silence(arena);
+    Image image = {.arena = arena};
+    Arena *library = arena_create();
+    const ssize_t size = build(library, archive, kind, &image);
+    arena_destroy(library);
+    if (size < 0 || (size_t)size > image.size)
         return FAILURE(error, "%s: the HDF5 library cannot build this file", path);
-    describe(bytes, kind, bytes + USER_BLOCK, size);
-    return file_write(path, bytes, USER_BLOCK + size, error);
+    describe(image.bytes, kind, image.bytes + USER_BLOCK, size);
+    return file_write(path, image.bytes, USER_BLOCK + size, error);
 }
 
 Status archive_write(const Archive *archive, Context *context, const char *path, const char *kind) {
@@ -252,7 +300,7 @@ static Status decode(Arena *arena, Archive *archive, const char *path, const cha
     TRY(file_read(arena, path, SIZE_MAX, &bytes, &size, error));
     TRY(verify(bytes, size, path, kind, error));
     hdf_silence(arena);
-    const hid_t access = memory_access(arena);
+    const hid_t access = memory_access(arena, 1 << 20);
     H5Pset_file_image(access, bytes + USER_BLOCK, size - USER_BLOCK);
     const hid_t file = hdf_own(arena, H5Fopen(NO_FILE, H5F_ACC_RDONLY, access));
     if (H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, decode_entry, archive) < 0)
