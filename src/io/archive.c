@@ -88,6 +88,11 @@ Array archive_put(Archive *archive, const char *name, int rows, int columns, con
     return (Array){rows, columns, put(archive, name, rows, columns, values)->data};
 }
 
+void archive_lend(Archive *archive, const char *name, Array array) {
+    Entry *entry = put(archive, name, 0, 0, NULL);
+    *entry = (Entry){entry->name, array.rows, array.columns, 0, array.values ? array.values : entry->data};
+}
+
 void archive_put_number(Archive *archive, const char *name, double value) {
     put(archive, name, 1, 1, &value);
 }

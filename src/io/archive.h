@@ -22,6 +22,9 @@ Array archive_put(Archive *archive, const char *name, int rows, int columns, con
 void archive_put_number(Archive *archive, const char *name, double value);
 void archive_put_text(Archive *archive, const char *name, const char *text);
 
+/* Stores the array itself, which must stay as it is while the archive is in use. */
+void archive_lend(Archive *archive, const char *name, Array array);
+
 /* Copies every entry of `from` whose name starts with `prefix`. */
 void archive_merge(Archive *archive, const Archive *from, const char *prefix);
 

@@ -52,10 +52,10 @@ void trainer_save(Trainer *trainer, Archive *archive) {
     archive_merge(archive, trainer->derived, "");
     archive_put_number(archive, "state/step", trainer->step);
     archive_put_number(archive, "state/failed_solves", (double)trainer->failed_solves);
-    archive_put(archive, "state/weights", 1, count, trainer->model->weights->value);
-    archive_put(archive, "state/adam", 2, count, trainer->adam->moments);
-    archive_put(archive, "state/average", trainer->average != NULL, count, trainer->average);
-    archive_put(archive, "state/late", trainer->late.rows, count, trainer->late.values);
+    archive_lend(archive, "state/weights", (Array){1, count, trainer->model->weights->value});
+    archive_lend(archive, "state/adam", (Array){2, count, trainer->adam->moments});
+    archive_lend(archive, "state/average", (Array){trainer->average != NULL, count, trainer->average});
+    archive_lend(archive, "state/late", (Array){trainer->late.rows, count, trainer->late.values});
 }
 
 Status trainer_restore(Trainer *trainer, const Archive *checkpoint, Error *error) {

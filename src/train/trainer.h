@@ -41,7 +41,7 @@ Status trainer_create(Arena *arena, Context *context, Problem *problem, const Da
  * is not finite is a failure. */
 Status trainer_step(Trainer *trainer, bool stop, StepResult *result);
 
-/* Puts the whole state into rank 0's `archive`. */
+/* Puts the whole state into rank 0's `archive`, which borrows it: write the archive before the next step. */
 void trainer_save(Trainer *trainer, Archive *archive);
 
 /* The model as users get it: with the averaged weights, where the recipe averages. Valid until the next step. */
