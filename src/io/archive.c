@@ -141,15 +141,14 @@ void archive_broadcast(Archive *archive, const Context *context) {
     int count = archive->count;
     context_broadcast(context, &count, sizeof count);
     for (int i = 0; i < count; i++) {
-        const Entry *own = context->rank == 0 ? &archive->entries[i] : NULL;
-        int shape[3] = {0};
-        if (own)
-            shape[0] = (int)strlen(own->name) + 1, shape[1] = own->rows, shape[2] = own->columns;
+        const bool sends = context->rank == 0;
+        const Entry own = sends ? archive->entries[i] : (Entry){.name = ""};
+        int shape[3] = {(int)strlen(own.name) + 1, own.rows, own.columns};
         context_broadcast(context, shape, sizeof shape);
         Arena *scratch = arena_create();
-        char *name = own ? COPY(scratch, char, own->name, shape[0]) : NEW(scratch, char, shape[0]);
+        char *name = arena_copy(scratch, own.name, strlen(own.name), shape[0], 1);
         context_broadcast(context, name, shape[0]);
-        const Entry *entry = own ? own : put(archive, name, shape[1], shape[2], NULL);
+        const Entry *entry = sends ? &own : put(archive, name, shape[1], shape[2], NULL);
         context_broadcast(context, entry->data, entry_bytes(entry));
         arena_destroy(scratch);
     }

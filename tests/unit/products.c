@@ -44,7 +44,7 @@ static float *floats(int seed, int count, double scale) {
 
 static double operand(const Trial *trial, float x) {
     int exponent;
-    const double fraction = frexp(x, &exponent);
+    const double fraction = frexpf(x, &exponent);
     return trial->kind == WINOGRAD ? x : ldexp(round(ldexp(fraction, 8)), exponent - 8);
 }
 
