@@ -26,7 +26,8 @@ def execute(command: Sequence[object], status: int = 0, environment: dict[str, s
     """Ends the benchmark unless the command ends with `status`."""
     words = [str(word) for word in command]
     start = time.perf_counter()
-    done = subprocess.run(words, capture_output=True, text=True, env=ENVIRONMENT | (environment or {}), check=False)
+    variables = {**ENVIRONMENT, **(environment or {})}
+    done = subprocess.run(words, capture_output=True, text=True, env=variables, check=False)
     if done.returncode != status:
         sys.exit(f"{' '.join(words)}\nended with status {done.returncode}:\n{done.stderr}")
     return Finished(time.perf_counter() - start, done.stdout)
