@@ -26,11 +26,6 @@ typedef struct {
     double weight;
 } View;
 
-static void add_to_diagonal(int size, double value, double *matrix) {
-    for (size_t i = 0; i < (size_t)size; i++)
-        matrix[i * size + i] += value;
-}
-
 static View view_of(const Study *study, Arena *arena, const Block *block, const Evidence *evidence) {
     const Sensors *sensors = evidence->sensors;
     const Summary *summary = evidence->summary;
@@ -71,7 +66,7 @@ static double *gain_of(Arena *arena, int n, int size, const double *modes) {
     const int order = min_int(n, size);
     double *system = NEW(arena, double, (size_t)order *order), *gain = COPY(arena, double, modes, (size_t)n *size);
     product_double(n < size ? TRANSPOSE_B : TRANSPOSE_A, order, order, max_int(n, size), modes, modes, system);
-    add_to_diagonal(order, 1, system);
+    dense_add_diagonal(order, 1, system);
     if (n < size) {
         dense_solve(n, system, size, gain);
         return gain;
@@ -105,7 +100,7 @@ static void expect(int size, const double *root, const View *view, double weight
 /* root root' = covariance, with no variance below a floor. Gaps can leave it too indefinite for Cholesky's method. */
 static void find_root(int size, const double *covariance, double *root) {
     const size_t bytes = (size_t)size * size * sizeof *root;
-    add_to_diagonal(size, LEAST_VARIANCE, memcpy(root, covariance, bytes));
+    dense_add_diagonal(size, LEAST_VARIANCE, memcpy(root, covariance, bytes));
     if (!dense_cholesky(size, root))
         dense_power(size, memcpy(root, covariance, bytes), LEAST_VARIANCE, 0.5);
 }
@@ -123,11 +118,11 @@ static void estimate_covariance(const Study *study, Arena *arena, Block *block) 
     }
     double *covariance = block->covariance = NEW(arena, double, cells), *root = NEW(arena, double, cells);
     block->axes = NEW(arena, double, cells), block->variances = NEW(arena, double, size);
-    add_to_diagonal(size, 1, covariance);
+    dense_add_diagonal(size, 1, covariance);
     for (int iteration = 0; iteration < (seeing > 1 ? 12 : 3 * seeing); iteration++) {
         find_root(size, covariance, root);
         vector_fill(cells, 0, covariance);
-        add_to_diagonal(size, 1, covariance);
+        dense_add_diagonal(size, 1, covariance);
         for (int g = 0; g < groups; g++)
             if (views[g].count > 0)
                 expect(size, root, &views[g], views[g].weight / total, covariance);

@@ -74,13 +74,13 @@ static bool stands_alone(const double extremes[2], double value) {
     return extremes[0] == -INFINITY ? value < 0 : extremes[value < 0] <= 0.1 * fabs(value);
 }
 
-static Status validate(Arena *arena, Context *context, const Dataset *dataset, Range rows, bool whole,
+static Status validate(Arena *arena, Context *context, const Dataset *dataset, Range rows, bool vetted,
                        const double *values) {
     const Problem *problem = dataset->reader->problem;
     const Group *group = &problem->groups[dataset->reader->group];
     const int columns = dataset->sensors.count;
     const bool declared = !group->data || !isnan(group->data->fill_value);
-    const double *extremes = declared || !whole ? NULL : extremes_of(arena, context, rows.count, columns, values);
+    const double *extremes = declared || vetted ? NULL : extremes_of(arena, context, rows.count, columns, values);
     bool *positive = NEW(arena, bool, columns);
     for (int c = 0; c < columns; c++) {
         const int symbol = dataset->sensors.symbol[c];
@@ -105,18 +105,18 @@ static Status validate(Arena *arena, Context *context, const Dataset *dataset, R
     return STATUS_OK;
 }
 
-static Status read_valid(const Dataset *dataset, Context *context, Range rows, bool whole, double *values) {
+static Status read_valid(const Dataset *dataset, Context *context, Range rows, bool vetted, double *values) {
     TRY(context_agree(context, dataset->reader->read(dataset, context, rows, values)));
     Arena *arena = arena_create();
-    const Status status = validate(arena, context, dataset, rows, whole, values);
+    const Status status = validate(arena, context, dataset, rows, vetted, values);
     arena_destroy(arena);
     return context_agree(context, status);
 }
 
 Status dataset_read(const Dataset *dataset, Context *context, Range rows, double *values) {
-    return read_valid(dataset, context, rows, true, values);
+    return read_valid(dataset, context, rows, false, values);
 }
 
 Status dataset_read_again(const Dataset *dataset, Context *context, Range rows, double *values) {
-    return read_valid(dataset, context, rows, false, values);
+    return read_valid(dataset, context, rows, true, values);
 }

@@ -88,23 +88,19 @@ static double try_step(Search *search, double good_enough) {
     return value;
 }
 
-static double weight_at(const Objective *objective, const double *z, int column) {
-    return objective->start[column] + objective->unit[column] * z[column];
-}
-
 /* A guarded weight may lose most of its size in a step, but not all. */
 static bool keeps_signs(const Search *search) {
     const Objective *objective = search->objective;
     for (int c = 0; c < objective->columns && objective->guarded; c++)
         if (objective->guarded[c] &&
-            weight_at(objective, search->trial, c) / weight_at(objective, objective->z, c) < 0.2)
+            objective_weight(objective, search->trial, c) / objective_weight(objective, objective->z, c) < 0.2)
             return false;
     return true;
 }
 
 static bool is_cornered(const Objective *objective) {
     for (int c = 0; c < objective->columns && objective->guarded; c++)
-        if (objective->guarded[c] && weight_at(objective, objective->z, c) / objective->start[c] < 1e-4)
+        if (objective->guarded[c] && objective_weight(objective, objective->z, c) / objective->start[c] < 1e-4)
             return true;
     return false;
 }

@@ -20,9 +20,13 @@ void objective_set_noise(Objective *objective, double noise) {
     }
 }
 
+double objective_weight(const Objective *objective, const double *z, int column) {
+    return objective->start[column] + objective->unit[column] * z[column];
+}
+
 void objective_move(Objective *objective, const double *z) {
     for (int c = 0; c < objective->columns; c++)
-        objective->weights[c] = objective->start[c] + objective->unit[c] * z[c];
+        objective->weights[c] = objective_weight(objective, z, c);
 }
 
 double objective_prior(const Objective *objective, const double *z) {

@@ -31,6 +31,8 @@ Status objective_create(Arena *arena, Crew *crew, const Unknowns *unknowns, cons
 
 void objective_set_noise(Objective *objective, double noise);
 
+double objective_weight(const Objective *objective, const double *z, int column);
+
 /* Sets the weights for `z` without solving. */
 void objective_move(Objective *objective, const double *z);
 

@@ -40,8 +40,7 @@ static bool is_tall(const Ridge *ridge) {
 
 static void set_identity(int n, double *a) {
     vector_fill((size_t)n * n, 0, a);
-    for (size_t i = 0; i < (size_t)n; i++)
-        a[i * n + i] = 1;
+    dense_add_diagonal(n, 1, a);
 }
 
 bool ridge_factor(Ridge *ridge, const double *a, const double *damping) {

@@ -1,7 +1,5 @@
 #include "io/files.h"
 
-#include "base/memory.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -11,6 +9,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#include "base/memory.h"
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;

@@ -103,3 +103,8 @@ void dense_add_squares(int n, int count, const double *rows, double *sums) {
     if (n > 0)
         cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, count, 1, rows, n, 1, sums, n);
 }
+
+void dense_add_diagonal(int n, double value, double *a) {
+    for (size_t i = 0; i < (size_t)n; i++)
+        a[i * n + i] += value;
+}

@@ -28,3 +28,6 @@ void dense_power(int n, double *a, double floor, double exponent);
 
 /* Adds rows' rows to the lower triangle of sums[n][n], given rows[count][n]. */
 void dense_add_squares(int n, int count, const double *rows, double *sums);
+
+/* Adds `value` to the diagonal of a[n][n]. */
+void dense_add_diagonal(int n, double value, double *a);

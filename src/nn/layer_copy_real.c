@@ -60,10 +60,11 @@ INLINE real dot(size_t count, const real *a, const real *b) {
     for (; i < count; i++)
         rest += a[i] * b[i];
     UNROLLED
-    for (int half = LANES / 2; half > 0; half /= 2)
+    for (int half = LANES / 2; half > 0; half /= 2) {
         UNROLLED
-    for (int l = 0; l < half; l++)
-        sums[l] += sums[l + half];
+        for (int l = 0; l < half; l++)
+            sums[l] += sums[l + half];
+    }
     return sums[0] + rest;
 }
 

@@ -42,10 +42,11 @@ static Status resolve_physics(Arena *arena, Context *context, Problem *problem) 
 
 /* All ranks must hold the same settings, whatever their processors. */
 static void resolve_precision(const Context *context, Precision *precision) {
+    if (*precision != PRECISION_AUTO)
+        return;
     int faster = packed_kind(PRECISION_BF16) == PACKED_BF16 && isa_has_fast_bf16();
     MPI_Allreduce(MPI_IN_PLACE, &faster, 1, MPI_INT, MPI_MIN, context->comm);
-    if (*precision == PRECISION_AUTO)
-        *precision = faster ? PRECISION_BF16 : PRECISION_FP32;
+    *precision = faster ? PRECISION_BF16 : PRECISION_FP32;
 }
 
 static double critic_flops(const Problem *problem, int group, int inputs) {
